@@ -126,7 +126,7 @@ def pgtap(run: Run, files: list[Path]) -> bool:
     files = run.chosen(files)
     script, pg_prove = find_pgtap()
     passed = True
-    with Cluster(run.installation) as cluster:
+    with Cluster(run.installation, sampler=False) as cluster:
         cluster.create_database("pgtap").psql("", "--single-transaction", "--file", script)
         for file in files:
             database = cluster.create_database(f"test_{file.stem}", "TEMPLATE pgtap")

@@ -34,6 +34,12 @@ const ShimError* shim_define_boolean(const ShimSetting* setting, bool* variable)
                                          NULL, NULL));
 }
 
+const ShimError* shim_define_hidden_boolean(const ShimSetting* setting, bool* variable) {
+  SHIM_CATCHING(DefineCustomBoolVariable(setting->name, setting->description, NULL, variable,
+                                         *variable, context_of(setting), GUC_NO_SHOW_ALL, NULL,
+                                         NULL, NULL));
+}
+
 const ShimError* shim_define_real(const ShimSetting* setting, double* variable, double min,
                                   double max) {
   SHIM_CATCHING(DefineCustomRealVariable(setting->name, setting->description, NULL, variable,

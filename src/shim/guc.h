@@ -23,6 +23,8 @@ typedef struct ShimSetting {
 // Each variable holds its default on entry. Only while the library is being loaded.
 SHIM_FALLIBLE shim_define_integer(const ShimSetting* setting, int* variable, int min, int max);
 SHIM_FALLIBLE shim_define_boolean(const ShimSetting* setting, bool* variable);
+// For the tests: pg_settings does not list it.
+SHIM_FALLIBLE shim_define_hidden_boolean(const ShimSetting* setting, bool* variable);
 SHIM_FALLIBLE shim_define_real(const ShimSetting* setting, double* variable, double min,
                                double max);
 // Takes the values 0 for "off", and 1 and 2 for the two words. A boolean's synonyms are 0 and 1.

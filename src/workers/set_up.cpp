@@ -7,6 +7,7 @@
 #include "pg/guard/shared_state.h"
 #include "pg/jobs/table.h"
 #include "pg/monitor/samples.h"
+#include "workers/monitor/errands.h"
 
 namespace senzing_tune::workers {
 
@@ -19,6 +20,7 @@ extern "C" const ShimError* set_up_library() noexcept {
     pg::diagnose::define_settings();
     pg::jobs::request_job_memory();
     pg::monitor::samples.request();
+    monitor::define_settings();
     if (!pg::is_preloaded()) return;
     for (const pg::Worker& worker : pg::guard::standing_workers()) pg::register_worker(worker);
   });

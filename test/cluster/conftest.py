@@ -44,12 +44,14 @@ def after_clusters():
 def make_cluster(installation, request, after_clusters):
     """make_cluster(settings, preload=True, extension=True) gives a new, running cluster.
 
-    `extension` creates the extension in the database postgres.
+    `extension` creates the extension in the database postgres. The sampler runs only in a test
+    that is marked `sampler`.
     """
+    sampler = request.node.get_closest_marker("sampler") is not None
     with ExitStack() as clusters:
 
         def make(settings=None, preload=True, extension=True):
-            cluster = Cluster(installation, settings, preload)
+            cluster = Cluster(installation, settings, preload, sampler=sampler)
             request.node.stash.setdefault(CLUSTERS, []).append(cluster)
             clusters.enter_context(cluster)
             if extension:
@@ -68,7 +70,7 @@ def cluster(make_cluster):
 @pytest.fixture(scope="session")
 def shared_cluster(installation):
     """Use it through `database`, and leave its settings and its age alone."""
-    with Cluster(installation) as cluster:
+    with Cluster(installation, sampler=False) as cluster:
         yield cluster
 
 

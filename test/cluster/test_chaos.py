@@ -86,6 +86,7 @@ def assert_amcheck_is_clean(cluster):
 
 @pytest.mark.timeout(300 + SECONDS)
 @pytest.mark.parametrize("preload", [True, False], ids=["preloaded", "started"])
+@pytest.mark.sampler
 def test_the_guard_resumes_after_every_fault_and_nothing_is_damaged(make_cluster, preload):
     print(f"to repeat: CHAOS_SEED={SEED} CHAOS_SECONDS={SECONDS:g}")
     cluster = make_cluster({**SETTINGS, **QUICK}, preload)

@@ -29,6 +29,7 @@ def for_each(count, statement):
                  EXECUTE format($each${statement}$each$, i); END LOOP; END$$"""
 
 
+@pytest.mark.sampler
 def test_more_databases_than_connections_or_worker_slots_are_all_frozen(make_cluster):
     cluster = make_cluster({"autovacuum": False, "max_connections": 8})
     for number in range(12):

@@ -10,6 +10,8 @@ from psycopg import errors
 
 from harness import CHECKOUT, wait_for
 
+pytestmark = pytest.mark.sampler
+
 PATH = "pg_temp, planted, sz, pg_catalog"
 TRAP = "planted code ran"
 APPLY = "SELECT DISTINCT status FROM senzing_tune.apply_v4_schema('sz', dry_run => true)"

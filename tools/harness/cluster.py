@@ -12,6 +12,7 @@ from .installation import Installation
 from .server import Server, Settings, setting_text
 from .waiting import wait_for
 
+SAMPLER = "senzing_tune.debug_sampler"
 _DEFAULTS: Settings = {
     "fsync": False,
     "shared_buffers": "32MB",
@@ -41,8 +42,13 @@ class Cluster(Server):
         settings: Settings | None = None,
         preload: bool = True,
         primary: "Cluster | None" = None,
+        sampler: bool = True,
     ) -> None:
-        """With `primary`, this is its streaming standby and starts from its settings."""
+        """With `primary`, this is its streaming standby and starts from its settings.
+
+        Without `sampler`, that process never holds a snapshot or a worker slot. No datastore is
+        then read, so a load has no rates.
+        """
         super().__init__(installation)
         self._standbys: list[Cluster] = []
         if primary:
@@ -54,6 +60,8 @@ class Cluster(Server):
         else:
             installation.run("/bin/cp", "-a", installation.template, self.datadir)
             self.configure({**_DEFAULTS, **(_PRELOAD if preload else {})})
+        if not sampler:
+            self.configure({SAMPLER: False})
         self.configure(settings or {})
 
     def __enter__(self) -> "Cluster":

@@ -13,7 +13,6 @@ from psycopg.sql import SQL, Composed, Identifier
 from .errors import HarnessError
 from .installation import SUPERUSER, Installation
 from .paths import V4_SCHEMA
-from .waiting import wait_for
 
 PORT = 5432  # only names the socket file: each cluster has a socket folder of its own
 
@@ -104,12 +103,6 @@ class Database:
         return self.client(
             "psql", "-Xq", "-v", "ON_ERROR_STOP=1", *options, input=script, check=check, **where
         )
-
-    def outwait_sampler(self) -> None:
-        """The sampler's brief snapshot keeps a vacuum from the rows written since it was taken."""
-        holding = """SELECT pid FROM pg_stat_activity
-                     WHERE backend_type = 'senzing_tune sampler' AND backend_xmin IS NOT NULL"""
-        wait_for(lambda: not self.column(holding), interval=0.01)
 
     def create_extension(self, **where: str) -> None:
         self.sql("CREATE EXTENSION senzing_tune", None, **where)

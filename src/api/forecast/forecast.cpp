@@ -13,7 +13,7 @@ SQL_FUNCTION(forecast)(const pg::Call& call) {
   const auto records = core::settings::parse_records(call.optional<std::int64_t>("records"));
   db::diagnose::refresh_statistics(pg::session());
   const auto tables = db::monitor::observe_table_health(pg::session());
-  const auto facts = pg::forecast::observe(tables, pg::monitor::observe_load(tables), records);
+  const auto facts = pg::forecast::observe(tables, pg::monitor::observe_load(), records);
   call.emit(core::forecast::forecast(facts).columns());
 }
 

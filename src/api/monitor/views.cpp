@@ -41,7 +41,7 @@ SQL_FUNCTION(top_statements)(const pg::Call& call) {
 }
 
 SQL_FUNCTION(load_progress)(const pg::Call& call) {
-  call.emit_all(pg::monitor::observe_load(db::monitor::observe_table_health(pg::session())));
+  call.emit_all(pg::monitor::observe_load());
 }
 
 }  // namespace senzing_tune::api::monitor

@@ -63,10 +63,11 @@ std::vector<core::monitor::WaitRow> sample_waits(Connection& connection, core::S
 }
 
 Sample look(Connection& connection) {
-  Sample sample{.tables = db::monitor::observe_table_health(connection)};
+  const auto loads = db::monitor::read_loads(connection);
+  Sample sample{};
   sample.cluster =
       guard::observe_cluster(connection, {.assists = false, .reaches_autovacuum = false});
-  for (auto [load, tablespace] : db::monitor::sum_by_schema(sample.tables)) {
+  for (auto [load, tablespace] : loads) {
     load.reading.at = sample.cluster.now;
     load.reading.next_xid = sample.cluster.horizons.next.xid;
     sample.loads.push_back(load);
@@ -83,6 +84,7 @@ Sample take_sample(Connection& connection, core::Seconds time) {
   const std::optional<core::monitor::IoCounters> io = read_io(connection).since(io_before);
   Sample sample = look(connection);
 
+  sample.tables = db::monitor::observe_table_health(connection);
   sample.waits = waits;
   if (io)
     sample.io = figures_of(*io, sample.cluster.now - first.cluster.now, /*reads_are_timed=*/true);

@@ -74,7 +74,6 @@ inline Columns columns_of(const HistoryPoint& point) {
 // A Senzing table, with its partitions summed.
 struct TableHealth {
   Oid schema = 0;
-  Oid tablespace = 0;
   std::string schema_name{};
   std::string name{};
   std::string sql_name{};
@@ -101,8 +100,6 @@ struct TableHealth {
   std::optional<std::string> vacuum_phase{};
   std::optional<double> vacuum_progress_pct{};
   std::int64_t parts = 1;
-  // From its size, if the statistics have been lost since the planner last counted its rows.
-  std::optional<std::int64_t> estimated_rows{};
 
   [[nodiscard]] Columns columns() const {
     return {{"schema_name", schema_name},

@@ -61,10 +61,6 @@ constexpr const char* kHealth = R"(
            sum(relallvisible) FILTER (WHERE reltuples >= 0) AS visible_pages,
            sum(greatest(relpages, heap_bytes / current_setting('block_size')::integer)) AS pages,
            max(xid_age) AS xid_age, count(*) AS parts,
-           sum(reltuples / relpages * heap_bytes / current_setting('block_size')::integer)
-             FILTER (WHERE relpages > 0 AND reltuples > 0
-                       AND pg_stat_get_analyze_count(part) + pg_stat_get_autoanalyze_count(part) = 0
-                       AND reltuples > pg_stat_get_tuples_inserted(part))::bigint AS estimated_rows,
            sum(blocks_read) AS blocks_read,
            extract(epoch FROM max(greatest((counts ->> 'last_vacuum')::timestamptz,
                                            (counts ->> 'last_autovacuum')::timestamptz)))
@@ -74,7 +70,7 @@ constexpr const char* kHealth = R"(
            round((array_agg(vacuum_pct ORDER BY pid))[1], 1) AS vacuum_progress_pct
     FROM parts GROUP BY root
   )
-  SELECT tables.*, c.relnamespace, c.reltablespace,
+  SELECT tables.*, c.relnamespace,
          round(100 * dead_rows / nullif(live_rows + dead_rows, 0), 1) AS dead_pct,
          round(100 * hot_updates / nullif(updates, 0), 1) AS hot_pct,
          round(100 * newpage_updates / nullif(updates, 0), 1) AS newpage_pct,
@@ -84,7 +80,31 @@ constexpr const char* kHealth = R"(
   FROM tables JOIN pg_class c ON c.oid = root JOIN pg_namespace n ON n.oid = c.relnamespace
   ORDER BY n.nspname::text COLLATE "default", size_bytes DESC, c.relname)";
 
-std::vector<Row> query_health(Session& session, const std::vector<SenzingTable>& tables) {
+// A standby counts no rows. The estimate is for statistics that have been lost since the planner
+// last counted the rows.
+constexpr const char* kCounts = R"(
+  WITH tables AS (
+    SELECT root, sum(size_bytes) AS size_bytes,
+           sum(pg_stat_get_tuples_inserted(part)) FILTER (WHERE is_counting) AS inserts,
+           sum(pg_stat_get_live_tuples(part)) FILTER (WHERE is_counting) AS live_rows,
+           sum(reltuples / relpages * heap_bytes / current_setting('block_size')::integer)
+             FILTER (WHERE relpages > 0 AND reltuples > 0
+                       AND pg_stat_get_analyze_count(part) + pg_stat_get_autoanalyze_count(part) = 0
+                       AND reltuples > pg_stat_get_tuples_inserted(part))::bigint AS estimated_rows
+    FROM unnest($1::oid[], $2::oid[], $3::bigint[], $4::bigint[])
+         AS t (root, part, heap_bytes, size_bytes)
+    JOIN pg_class c ON c.oid = t.part AND c.relkind = 'r',
+    (SELECT NOT pg_is_in_recovery() AND current_setting('track_counts')::boolean) s (is_counting)
+    GROUP BY root
+  )
+  SELECT tables.*, c.relname, c.relnamespace, n.nspname, c.reltablespace
+  FROM tables JOIN pg_class c ON c.oid = root JOIN pg_namespace n ON n.oid = c.relnamespace
+  ORDER BY n.nspname::text COLLATE "default", size_bytes DESC, c.relname)";
+
+// The query's parameters are the parts' roots, OIDs, heap sizes and whole sizes.
+std::vector<Row> query_with_sizes(Session& session, const char* query,
+                                  const std::vector<SenzingTable>& tables) {
+  if (tables.empty()) return {};
   std::vector<core::Oid> roots;
   std::vector<core::Oid> parts;
   for (const SenzingTable& table : tables) {
@@ -92,21 +112,25 @@ std::vector<Row> query_health(Session& session, const std::vector<SenzingTable>&
     parts.push_back(table.part);
   }
   std::map<core::Oid, std::int64_t> size_of;
-  for (const Row& row : session.query(kFiles, parts))
-    size_of[row.get<core::Oid>("part")] +=
-        session.relation_bytes(row.get<core::Oid>("file")).value_or(0);
+  std::map<core::Oid, std::int64_t> heap_of;
+  for (const Row& row : session.query(kFiles, parts)) {
+    const auto part = row.get<core::Oid>("part");
+    const auto file = row.get<core::Oid>("file");
+    const std::int64_t bytes = session.relation_bytes(file).value_or(0);
+    size_of[part] += bytes;
+    if (file == part) heap_of[part] = bytes;
+  }
   std::vector<std::int64_t> heaps;
   std::vector<std::int64_t> sizes;
   for (const core::Oid part : parts) {
-    heaps.push_back(session.relation_bytes(part).value_or(0));
+    heaps.push_back(heap_of[part]);
     sizes.push_back(size_of[part]);
   }
-  return session.query(kHealth, roots, parts, heaps, sizes);
+  return session.query(query, roots, parts, heaps, sizes);
 }
 
 core::monitor::TableHealth health_from(const Row& row, const SenzingTable& table) {
   return {.schema = row.get<core::Oid>("relnamespace"),
-          .tablespace = row.get<core::Oid>("reltablespace"),
           .schema_name = table.schema_name,
           .name = table.name,
           .sql_name = table.sql_name,
@@ -131,8 +155,7 @@ core::monitor::TableHealth health_from(const Row& row, const SenzingTable& table
           .vacuum_pid = row.nullable<int>("vacuum_pid"),
           .vacuum_phase = row.nullable("vacuum_phase"),
           .vacuum_progress_pct = row.nullable<double>("vacuum_progress_pct"),
-          .parts = row.get<std::int64_t>("parts"),
-          .estimated_rows = row.nullable<std::int64_t>("estimated_rows")};
+          .parts = row.get<std::int64_t>("parts")};
 }
 
 }  // namespace
@@ -140,7 +163,7 @@ core::monitor::TableHealth health_from(const Row& row, const SenzingTable& table
 std::vector<SenzingTable> list_senzing_tables(Session& session) {
   std::vector<SenzingTable> tables;
   for (const core::schema::Schema& found : senzing_schemas(schema::list_schemas(session))) {
-    const core::schema::Datastore datastore = schema::observe(session, found);
+    const core::schema::Datastore datastore = schema::list_relations(session, found);
     for (const core::schema::TableTarget& target : core::schema::v4_tables()) {
       const core::schema::Table* table = datastore.find(target.name);
       if (table == nullptr) continue;
@@ -158,24 +181,30 @@ std::vector<core::monitor::TableHealth> observe_table_health(Session& session) {
   std::map<core::Oid, const SenzingTable*> by_root;
   for (const SenzingTable& table : tables) by_root[table.root] = &table;
   std::vector<core::monitor::TableHealth> health;
-  for (const Row& row : query_health(session, tables))
+  for (const Row& row : query_with_sizes(session, kHealth, tables))
     health.push_back(health_from(row, *by_root.at(row.get<core::Oid>("root"))));
   return health;
 }
 
-std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> sum_by_schema(
-    const std::vector<core::monitor::TableHealth>& tables) {
+std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> read_loads(Session& session) {
+  session.query("SELECT pg_stat_clear_snapshot()");
   std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> loads;
-  for (const core::monitor::TableHealth& table : tables) {
-    if (loads.empty() || loads.back().first.reading.schema != table.schema)
-      loads.push_back({{table.schema_name, {.schema = table.schema}}, table.tablespace});
+  for (const Row& table : query_with_sizes(session, kCounts, list_senzing_tables(session))) {
+    const auto schema = table.get<core::Oid>("relnamespace");
+    if (loads.empty() || loads.back().first.reading.schema != schema) {
+      loads.push_back(
+          {{table.get("nspname"), {.schema = schema}}, table.get<core::Oid>("reltablespace")});
+    }
     core::monitor::LoadProgress& load = loads.back().first;
-    load.reading.bytes += table.size_bytes;
-    load.reading.rows += table.inserts.value_or(0);
-    if (table.name == "sys_eval_queue") load.reading.redo_rows = table.live_rows;
-    if (table.name != "dsrc_record") continue;
-    load.reading.records = table.inserts;
-    load.records_loaded = std::max({table.inserts, table.live_rows, table.estimated_rows});
+    const auto inserts = table.nullable<std::int64_t>("inserts");
+    const auto live_rows = table.nullable<std::int64_t>("live_rows");
+    load.reading.bytes += table.get<std::int64_t>("size_bytes");
+    load.reading.rows += inserts.value_or(0);
+    if (table.get("relname") == "sys_eval_queue") load.reading.redo_rows = live_rows;
+    if (table.get("relname") != "dsrc_record") continue;
+    load.reading.records = inserts;
+    load.records_loaded =
+        std::max({inserts, live_rows, table.nullable<std::int64_t>("estimated_rows")});
   }
   return loads;
 }

@@ -32,9 +32,9 @@ std::vector<SenzingTable> list_senzing_tables(Session& session);
 // By schema, largest first.
 std::vector<core::monitor::TableHealth> observe_table_health(Session& session);
 
-// A reading for each schema, without its database, time, XID and rates. Its tablespace is that of
-// its largest table.
-std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> sum_by_schema(
-    const std::vector<core::monitor::TableHealth>& tables);
+// By name, a reading of each schema without its database, time, XID and rates, and the tablespace
+// of its largest table. It reads only sizes and a few counters, so its snapshot is brief. The
+// counters are those of this moment, whatever the transaction has seen before.
+std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> read_loads(Session& session);
 
 }  // namespace senzing_tune::db::monitor

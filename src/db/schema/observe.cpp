@@ -127,8 +127,8 @@ void add_index_facts(Session& session, Datastore& datastore, const TableTarget& 
 }
 
 template <typename... Parameters>
-Datastore observe_from(Session& session, const char* tops, const Schema& schema, Indexes indexes,
-                       const Parameters&... parameters) {
+Datastore list_from(Session& session, const char* tops, const Schema& schema,
+                    const Parameters&... parameters) {
   const std::string relations =
       core::concat("WITH RECURSIVE tops AS (", tops, ")", kRelationsBelowTops);
   Datastore datastore{.schema = schema};
@@ -141,6 +141,10 @@ Datastore observe_from(Session& session, const char* tops, const Schema& schema,
          .partitioned = row.get<bool>("is_partitioned"),
          .owned = row.get<bool>("is_owned")});
   }
+  return datastore;
+}
+
+Datastore with_details(Session& session, Datastore datastore, Indexes indexes) {
   for (const TableTarget& target : v4_tables()) {
     const auto found = datastore.tables.find(target.name);
     if (found == datastore.tables.end()) continue;
@@ -167,12 +171,17 @@ std::vector<Schema> list_schemas(Session& session) {
   return schemas;
 }
 
+Datastore list_relations(Session& session, const Schema& schema) {
+  return list_from(session, kWholeTables, schema, table_names());
+}
+
 Datastore observe(Session& session, const Schema& schema, Indexes indexes) {
-  return observe_from(session, kWholeTables, schema, indexes, table_names());
+  return with_details(session, list_relations(session, schema), indexes);
 }
 
 Datastore observe_part(Session& session, const Schema& schema, core::Oid relation) {
-  return observe_from(session, kOnePart, schema, Indexes::kAll, table_names(), relation);
+  return with_details(session, list_from(session, kOnePart, schema, table_names(), relation),
+                      Indexes::kAll);
 }
 
 std::map<std::string, core::Oid> list_tablespaces(Session& session) {

@@ -14,6 +14,9 @@ namespace senzing_tune::db::schema {
 // Every schema of this database but the temporary ones.
 std::vector<core::schema::Schema> list_schemas(Session& session);
 
+// Only the tables and their partitions, without columns, options or indexes.
+core::schema::Datastore list_relations(Session& session, const core::schema::Schema& schema);
+
 enum class Indexes { kOfTheTuning, kAll };
 
 core::schema::Datastore observe(Session& session, const core::schema::Schema& schema,

@@ -77,7 +77,7 @@ void mark_chosen(std::vector<core::diagnose::UnsafeSetting>& unsafe) {
 
 void add_load(Facts& facts) {
   const auto tables = db::monitor::observe_table_health(session());
-  const auto loads = monitor::observe_load(tables);
+  const auto loads = monitor::observe_load();
   db::diagnose::add_stores(session(), facts, tables, loads);
   const core::forecast::Facts ahead = forecast::observe(tables, loads);
   facts.forecast = core::forecast::forecast(ahead);

@@ -30,13 +30,7 @@ bool restore_history() {
   });
   samples.update([&memory](Samples& all) {
     all.history.restore(memory.history);
-    for (const core::monitor::StoreCount& store : memory.stores) {
-      // What a view has counted meanwhile lacks the records from before a crash.
-      all.counts.stores.erase_if([&store](const core::monitor::StoreCount& newer) {
-        return newer.database == store.database && newer.schema == store.schema;
-      });
-      all.counts.stores.add(store);
-    }
+    for (const core::monitor::StoreCount& store : memory.stores) all.counts.stores.add(store);
     all.is_restored = true;
   });
   return !memory.history.front().empty();

@@ -1,5 +1,7 @@
 #include "pg/monitor/observe.h"
 
+#include <utility>
+
 #include "db/monitor/tables.h"
 #include "pg/disk.h"
 #include "pg/guard/cluster.h"
@@ -7,6 +9,7 @@
 #include "pg/guc.h"
 #include "pg/monitor/samples.h"
 #include "pg/process.h"
+#include "pg/session.h"
 
 namespace senzing_tune::pg::monitor {
 
@@ -18,6 +21,18 @@ using core::monitor::ratio;
 core::monitor::Activity recent_activity() {
   const auto recent = samples.read([](const Samples& all) { return all.activity.oldest_first(); });
   return core::monitor::recent_activity(recent, now(), guard::current_settings().naptime);
+}
+
+std::vector<LoadProgress> read_loads() {
+  std::vector<LoadProgress> loads;
+  for (auto [load, tablespace] : db::monitor::read_loads(session())) {
+    load.reading.database = current_database();
+    load.reading.at = load.reading.rows_changed_at = now();
+    load.reading.next_xid = guard::next_ids().xid;
+    if (const auto disk = disk_under(tablespace)) load.disk_free_bytes = disk->free_bytes;
+    loads.push_back(load);
+  }
+  return loads;
 }
 
 }  // namespace
@@ -49,31 +64,37 @@ std::vector<core::monitor::IoRow> observe_io_periods() {
            figures_of(observe_io(guard::observe_cluster().databases), core::Seconds(0), is_timed)}};
 }
 
-std::vector<LoadProgress> observe_load(const std::vector<core::monitor::TableHealth>& tables) {
-  std::vector<LoadProgress> loads;
-  std::vector<core::Oid> schemas;
-  for (auto [load, tablespace] : db::monitor::sum_by_schema(tables)) {
-    load.reading.database = current_database();
-    load.reading.at = load.reading.rows_changed_at = now();
-    load.reading.next_xid = guard::next_ids().xid;
-    if (const auto disk = disk_under(tablespace)) load.disk_free_bytes = disk->free_bytes;
-    schemas.push_back(load.reading.schema);
-    loads.push_back(load);
-  }
-  if (!samples.exists()) return loads;
+std::vector<LoadProgress> observe_load() {
+  if (!samples.exists()) return read_loads();
+  // The copy comes first: beside a later reading of the sampler's, ours would look like a reset.
+  auto [readings, counts] =
+      samples.read([](const Samples& all) { return std::pair(all.loads, all.counts); });
   const core::Seconds naptime = guard::current_settings().naptime;
+  std::vector<LoadProgress> loads = read_loads();
+  for (LoadProgress& load : loads) {
+    const auto series = readings.add(load.reading, core::monitor::reading_interval(naptime));
+    load.reading = series.back();
+    load.records_loaded = counts.update(load.reading, load.records_loaded);
+    load.rates = rates_over(series, std::chrono::minutes(5), load.disk_free_bytes);
+    load.trend = trend_of(series);
+    load.pace = pace_of(series, naptime);
+  }
+  return loads;
+}
+
+void sample_load() {
+  const std::vector<LoadProgress> loads = read_loads();
+  std::vector<core::Oid> schemas;
+  schemas.reserve(loads.size());
+  for (const LoadProgress& load : loads) schemas.push_back(load.reading.schema);
+  const core::Seconds interval = core::monitor::reading_interval(guard::current_settings().naptime);
   samples.update([&](Samples& all) {
     all.counts.forget_other_schemas(current_database(), schemas);
-    for (LoadProgress& load : loads) {
-      const auto series = all.loads.add(load.reading, core::monitor::reading_interval(naptime));
-      load.reading = series.back();
-      load.records_loaded = all.counts.update(load.reading, load.records_loaded);
-      load.rates = rates_over(series, std::chrono::minutes(5), load.disk_free_bytes);
-      load.trend = trend_of(series);
-      load.pace = pace_of(series, naptime);
+    for (const LoadProgress& load : loads) {
+      all.loads.add(load.reading, interval);
+      all.counts.update(load.reading, load.records_loaded);
     }
   });
-  return loads;
 }
 
 }  // namespace senzing_tune::pg::monitor

@@ -14,8 +14,10 @@ std::vector<core::monitor::HistoryPoint> observe_history();
 // The recent period, and then the whole time since the statistics were reset.
 std::vector<core::monitor::IoRow> observe_io_periods();
 
-// One for each schema of the tables. It also keeps this reading, for the rates of a later one.
-std::vector<core::monitor::LoadProgress> observe_load(
-    const std::vector<core::monitor::TableHealth>& tables);
+// One for each Senzing schema, as it is now, with its rates since the sampler's readings.
+std::vector<core::monitor::LoadProgress> observe_load();
+
+// Keeps a reading of this database. Only the sampler calls it, so no monitor changes the samples.
+void sample_load();
 
 }  // namespace senzing_tune::pg::monitor

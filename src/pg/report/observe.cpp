@@ -73,7 +73,7 @@ std::vector<Table> observe_tables(bool has_guard, const std::vector<core::guard:
   std::vector<Table> tables{
       has_guard ? core::report::vacuums(guard::observe_vacuums(), wall_clock()) : Table{},
       core::report::senzing_tables(health),
-      core::report::load_progress(monitor::observe_load(health)),
+      core::report::load_progress(monitor::observe_load()),
       has_guard ? core::report::waits(monitor::observe_recent_waits()) : Table{},
       core::report::statements(statements.costliest,
                                statements.why_none.value_or(core::Message{}).hint),

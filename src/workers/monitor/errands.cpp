@@ -1,10 +1,9 @@
 #include "workers/monitor/errands.h"
 
-#include "db/monitor/tables.h"
+#include "pg/guc.h"
 #include "pg/monitor/history_file.h"
 #include "pg/monitor/observe.h"
 #include "pg/monitor/samples.h"
-#include "pg/session.h"
 #include "pg/transaction.h"
 
 namespace senzing_tune::workers::monitor {
@@ -13,6 +12,8 @@ namespace {
 
 using pg::monitor::Errand;
 using pg::monitor::Samples;
+
+bool is_enabled = true;
 
 std::optional<Errand> take_errand() {
   return pg::monitor::samples.update([](Samples& all) -> std::optional<Errand> {
@@ -30,8 +31,7 @@ void run_errand() {
     pg::monitor::save_history("new");
   } else {
     pg::connect(errand->database, errand->owner);
-    pg::transaction(
-        [] { pg::monitor::observe_load(db::monitor::observe_table_health(pg::session())); });
+    pg::transaction(pg::monitor::sample_load);
   }
   if (pg::monitor::samples.read([](const Samples& all) { return all.errands.size() > 0; }))
     start_on_errands();
@@ -39,7 +39,15 @@ void run_errand() {
 
 }  // namespace
 
+void define_settings() {
+  const ShimSetting setting{"senzing_tune.debug_sampler",
+                            "Whether the sampler's process runs; for tests only.", SHIM_UNIT_NONE,
+                            false};
+  pg::check(shim_define_hidden_boolean(&setting, &is_enabled));
+}
+
 std::optional<pg::DynamicWorker> start_on_errands() {
+  if (!is_enabled) return std::nullopt;
   return pg::DynamicWorker::start(
       {"senzing_tune sampler", "senzing_tune_sampler", 0, pg::kNeverRestart, true});
 }

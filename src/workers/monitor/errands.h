@@ -8,6 +8,10 @@
 
 namespace senzing_tune::workers::monitor {
 
+// Defines senzing_tune.debug_sampler. Off, the process never starts, so that a test meets neither
+// its snapshot nor its use of a worker slot. No datastore is then read.
+void define_settings();
+
 // It does one errand of pg::monitor::Samples, and starts another process if more are waiting.
 std::optional<pg::DynamicWorker> start_on_errands();
 

@@ -44,6 +44,7 @@ def test_every_check_with_a_statement_has_a_test_that_runs_it():
     assert tested == {check for check in checks if not IN_WORDS.fullmatch(check)}
 
 
+@pytest.mark.sampler
 def test_healthy_cluster_gets_no_warning_idle_or_loading(make_cluster):
     cluster = tuned(make_cluster({**DURABLE, "autovacuum_naptime": "1s"}))
     assert warnings(cluster) == []
@@ -256,7 +257,6 @@ def test_unused_headroom_and_a_stale_visibility_map(store):
     store.sql(FILL_FEATURES + FLUSH)
     assert "higher" in named(store, "fillfactor").action
     store.sql(f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0" + FLUSH)
-    store.outwait_sampler()
     store.sql(f"VACUUM {S}.res_feat_ekey")
     stale = named(store, "visibility_map")
     assert stale.severity == "info" and "The cause is vacuum_index_cleanup" in stale.finding
@@ -275,7 +275,10 @@ def test_full_pages_and_an_unfilled_feature_store(store):
     assert not found(store, "feature_store", user=store.user)
 
 
-def test_growing_redo_queue(store):
+@pytest.mark.sampler
+def test_growing_redo_queue(cluster):
+    store = tuned(cluster)
+
     def grow():
         store.sql(
             f"""INSERT INTO {S}.sys_eval_queue SELECT n, 'd', n

@@ -21,7 +21,6 @@ def test_bulk_load_and_cleanup_off_are_notes_while_the_load_runs(make_cluster):
     cluster.sql(BULK_LOAD)
     cluster.sql(FILL_FEATURES + FLUSH)
     cluster.sql(f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0" + FLUSH)
-    cluster.outwait_sampler()
     cluster.sql(f"VACUUM {S}.res_feat_ekey")
     assert found(cluster, "data_loss_setting") and named(cluster, "visibility_map")
     assert warnings(cluster) == []

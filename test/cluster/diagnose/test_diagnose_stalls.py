@@ -35,6 +35,7 @@ def critical(database, check):
 
 @pytest.mark.parametrize("lock", BLOCKS)
 @cures("lock_wait")
+@pytest.mark.sampler
 def test_the_root_blocker_is_named_whatever_it_holds_and_does(store, lock):
     with running_load(store, NO_DISK_WAITS + RECORD, clients=12), store.connect() as blocker:
         wait_for_pace(store)
@@ -51,6 +52,7 @@ def test_the_root_blocker_is_named_whatever_it_holds_and_does(store, lock):
         wait_for(lambda: not warnings(store), show=lambda: warnings(store))
 
 
+@pytest.mark.sampler
 def test_loaders_that_hang_are_a_stall_and_those_that_have_left_are_not(store):
     script = """\\set id random(1, 1000000000000)
         INSERT INTO dsrc_record (dsrc_id, record_id, ent_src_key) VALUES (1, :id, :id);"""

@@ -9,6 +9,8 @@ from volume_support import small_volume_fixture  # noqa: F401
 
 from harness import wait_for
 
+pytestmark = pytest.mark.sampler
+
 WATCHER = "CREATE ROLE watcher LOGIN IN ROLE pg_monitor"
 
 

@@ -3,6 +3,7 @@
 import pytest
 from assist_support import SLOW, create_table, steps, vacuum_of
 from guard_support import FREEZE_AGE, create_large_table, log_rows, wait_for_checks, worker_pid
+from load_support import let_the_sampler_find_the_datastore
 from rescue_support import LARGE, THROTTLED, rescues
 from swap_support import CALL, load
 from volume_support import small_volume_fixture  # noqa: F401
@@ -126,8 +127,8 @@ def test_it_waits_for_room(make_cluster, small_volume):
 def test_it_gives_way_to_a_job(make_cluster):
     cluster = make_cluster({**SETTINGS, **THROTTLED})
     load(cluster, rows=50_000)
+    let_the_sampler_find_the_datastore(cluster)
     cluster.sql("DELETE FROM res_feat_ekey WHERE lib_feat_id % 50 = 0")
-    cluster.outwait_sampler()
     cluster.sql("VACUUM (INDEX_CLEANUP off) res_feat_ekey")
     cluster.set(index_cleanup="senzing")
     wait_for(lambda: vacuum_of(cluster, "res_feat_ekey"))
@@ -161,6 +162,7 @@ def test_only_a_roomy_wal_volume_gets_workers(make_cluster, small_volume, free, 
 def test_the_senzing_tables_when_asked_in_parallel_and_without_looping(make_cluster):
     cluster = make_cluster({"autovacuum": False, "min_parallel_index_scan_size": 0})
     cluster.load_v4_schema()
+    let_the_sampler_find_the_datastore(cluster)
     cluster.sql(
         """SELECT senzing_tune.apply_v4_schema();
            INSERT INTO res_feat_ekey (lib_feat_id, res_ent_id, utype_code, ftype_id)
@@ -168,7 +170,6 @@ def test_the_senzing_tables_when_asked_in_parallel_and_without_looping(make_clus
     )
     delete = "DELETE FROM res_feat_ekey WHERE lib_feat_id % 50 = {}"
     cluster.sql(delete.format(0))
-    cluster.outwait_sampler()
     cluster.sql("VACUUM res_feat_ekey")
     wait_for_checks(cluster, A_LONG_WHILE)
     assert not cleanups(cluster)

@@ -29,7 +29,6 @@ def held_probes(cluster):
     vacuum = "VACUUM (FREEZE) " + ", ".join(PROBES)
     cluster.sql(vacuum)
     use_xids(cluster, 1000)
-    cluster.outwait_sampler()
     # From elsewhere, because the caller's snapshot inherits every open XID.
     rows = cluster.sql("SELECT * FROM senzing_tune.freeze_now(900)", dbname="caller")
     details = {row.relation: row.detail or "" for row in rows if row.database_name == "postgres"}
@@ -40,9 +39,7 @@ def held_probes(cluster):
 
 
 @pytest.fixture
-def probed(make_cluster):
-    # No checks, and so no sampler, whose snapshot would inherit another database's open XID.
-    cluster = make_cluster({**SETTINGS, "senzing_tune.naptime": "1h"})
+def probed(cluster):
     cluster.sql("CREATE TABLE probe ()")
     cluster.create_database("caller").create_extension()
     return cluster
@@ -132,7 +129,6 @@ def test_a_standby_comes_and_goes(probed, slot):
         assert held_probes(probed) == PROBES
         probed.psql(probed.value("SELECT remedy FROM senzing_tune.xmin_holders"))
     assert not held_probes(probed)
-    probed.set(naptime="100ms")
     probed.age(FREEZE_AGE)
     wait_until_young(probed)
     assert not log_lines(probed, "cannot freeze past")
@@ -161,7 +157,7 @@ def test_deferred_cleanup_is_named_and_no_bystander(probed):
     assert held_probes(probed) == PROBES
 
     with snapshot(probed):
-        probed.set(freeze_age=1000, naptime="100ms")
+        probed.set(freeze_age=1000)
         [warning] = wait_for(lambda: log_lines(probed, "cannot freeze past"))
 
     assert "vacuum_defer_cleanup_age" in warning

@@ -1,7 +1,7 @@
 """The small lane is never stuck and never spins, whatever is in its way."""
 
 import re
-from contextlib import ExitStack, closing
+from contextlib import closing
 from datetime import timedelta
 
 import psycopg
@@ -191,20 +191,14 @@ def test_it_works_when_a_parallel_query_holds_every_other_slot(make_cluster):
     cluster.set(guard="off")
     cluster.age(FREEZE_AGE)
     workers = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'parallel worker'"
-
-    def fill_the_slots():
-        reader = readers.enter_context(closing(cluster.connect()))
+    with closing(cluster.connect()) as reader:
         reader.execute(
             """SET max_parallel_workers_per_gather = 8; SET parallel_setup_cost = 0;
                           SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0"""
         )
         reader.pgconn.send_query(b"SELECT pg_sleep(60) FROM wide")
         # The guard has three slots, and the logical replication launcher one.
-        return cluster.value(workers) == 2
-
-    with ExitStack() as readers:
-        # The sampler may have a slot just as a query starts.
-        wait_for(fill_the_slots, interval=0.5)
+        wait_for(lambda: cluster.value(workers) == 2)
 
         cluster.set(guard="on")
 
@@ -266,16 +260,13 @@ def test_hostile_settings_of_a_database_do_not_reach_the_lane(cluster):
 def test_an_invalid_database_is_passed_over(cluster):
     cluster.create_database("half_dropped")
     cluster.sql("UPDATE pg_database SET datconnlimit = -2 WHERE datname = 'half_dropped'")
-    # The sampler may have been on its way there.
-    wait_until_quiet(cluster)
-    logged = len(cluster.log())
 
     cluster.age(FREEZE_AGE)
     wait_until_young(cluster)
     wait_until_quiet(cluster)
 
     assert status(cluster).xid_age < FREEZE_AGE
-    assert "half_dropped" not in cluster.log()[logged:]
+    assert "half_dropped" not in cluster.log()
 
 
 def test_it_brings_a_cluster_back_from_the_stop_limit(make_cluster):

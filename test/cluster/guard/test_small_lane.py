@@ -173,7 +173,6 @@ def test_freeze_now_covers_every_database_even_with_the_guard_off(make_cluster):
     )
     cluster.age(100_000)
     cluster.sql("CREATE TABLE young ()")
-    cluster.outwait_sampler()
 
     rows = cluster.sql("SELECT * FROM senzing_tune.freeze_now(min_age => 100000)")
 
@@ -186,7 +185,6 @@ def test_freeze_now_covers_every_database_even_with_the_guard_off(make_cluster):
 def test_freeze_now_reports_totals_past_the_size_of_the_log(make_cluster):
     cluster = make_cluster(NO_AUTOVACUUM)
     cluster.psql("SELECT format('CREATE TABLE t%s ()', i) FROM generate_series(1, 4000) i \\gexec")
-    cluster.outwait_sampler()
 
     result = cluster.psql("SELECT count(*) FROM senzing_tune.freeze_now()", "-At")
 
@@ -213,7 +211,6 @@ def test_names_cross_databases_of_different_encodings(make_cluster):
     latin.create_extension()
     latin.sql('CREATE TABLE "größe" ()')
     cluster.sql('CREATE TABLE "é表" ()')
-    cluster.outwait_sampler()
 
     cluster.sql("SELECT senzing_tune.freeze_now()")
 

@@ -5,6 +5,8 @@ import pytest
 from harness import wait_for
 from harness.soak import GUARDED, LOAD, Soak
 
+pytestmark = pytest.mark.sampler
+
 
 def carry(soak, xids, paused_at):
     """A busy machine may make the load wait, so the time to freeze is for the benchmarks."""

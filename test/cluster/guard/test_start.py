@@ -30,6 +30,7 @@ from start_support import (
     STANDING,
     START,
     START_BY_LOAD,
+    STOP,
     configured,
     guard_processes,
     messages,
@@ -43,7 +44,6 @@ from harness import incident, wait_for
 
 STARTED_AT = "SELECT pg_postmaster_start_time()"
 PERSIST = "SELECT senzing_tune.start_guard()"
-STOP = "SELECT senzing_tune.stop_guard()"
 LIBRARIES = "shared_preload_libraries"
 
 
@@ -100,6 +100,7 @@ def test_nothing_else_starts_it(bare):
     assert not bare.value("SELECT senzing_tune.is_started()") and not guard_processes(bare)
 
 
+@pytest.mark.sampler
 def test_everything_works_in_a_session_that_was_open(bare):
     load(bare, rows=1000)
     with bare.connect() as earlier:

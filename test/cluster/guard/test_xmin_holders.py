@@ -30,6 +30,7 @@ def test_the_reading_session_is_no_holder(cluster):
     assert not cluster.sql("BEGIN; SELECT pg_current_xact_id(); TABLE senzing_tune.xmin_holders")
 
 
+@pytest.mark.sampler
 def test_nor_is_the_sampler(make_cluster):
     # At this level the lock takes no XID, behind which the sampler's snapshot would hide.
     cluster = make_cluster({"autovacuum": False, "wal_level": "minimal", "max_wal_senders": 0})

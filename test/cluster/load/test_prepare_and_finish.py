@@ -168,7 +168,6 @@ def test_the_way_back_is_durable_and_clean_and_keeps_the_cache(bare, is_remember
     if not is_remembered:
         bare.sql("DELETE FROM senzing_tune.prepared_load")
     bare.set(work_mem="7MB")
-    bare.outwait_sampler()
 
     said = messages(bare, FINISH)
 

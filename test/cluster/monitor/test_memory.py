@@ -2,10 +2,12 @@
 
 import pytest
 from guard_support import log_lines, log_rows, wait_for_checks, wait_until_young
-from load_support import progress, running_load
+from load_support import add_records, progress, running_load
 from volume_support import small_volume_fixture  # noqa: F401
 
 from harness import wait_for
+
+pytestmark = pytest.mark.sampler
 
 PEAK = "SELECT max(xid_age) FROM senzing_tune.history"
 RESTARTS = "SELECT count(*) FROM senzing_tune.history WHERE after_restart"
@@ -22,14 +24,6 @@ def wait_until_saved(cluster):
     for _ in range(2):
         before = file.stat().st_mtime_ns
         wait_for(lambda: file.stat().st_mtime_ns != before)
-
-
-def add_records(cluster, first, last):
-    cluster.sql(
-        f"""INSERT INTO dsrc_record (dsrc_id, record_id, ent_src_key)
-            SELECT 1, i, i FROM generate_series({first}, {last}) i;
-            SELECT pg_stat_force_next_flush()"""
-    )
 
 
 def test_they_survive_a_restart_and_a_crash_without_an_xid(make_cluster):

@@ -3,6 +3,7 @@
 import psycopg
 import pytest
 from guard_support import wait_for_checks
+from load_support import add_records, progress
 from swap_support import load
 
 from harness import wait_for
@@ -32,7 +33,6 @@ def test_table_health_sums_partitions_and_leaves_the_unknown_null(make_cluster):
            SELECT i, i, '', 1 FROM generate_series(1, 9000) i"""
         + FLUSH
     )
-    cluster.outwait_sampler()
     cluster.sql("VACUUM res_feat_ekey")
     assert health(cluster, "res_feat_ekey").all_visible_pct == 100
     cluster.sql(
@@ -131,6 +131,7 @@ def test_history_records_ages_and_freezes(make_cluster):
     assert float(cluster.row(summary).xids) == pytest.approx(60_000_000, rel=0.001)
 
 
+@pytest.mark.sampler
 def test_load_progress_has_its_rates_at_the_first_read(make_cluster):
     cluster = make_cluster({"autovacuum": False})
     cluster.load_v4_schema()
@@ -156,6 +157,33 @@ def test_load_progress_has_its_rates_at_the_first_read(make_cluster):
     assert now.time_to_disk_full.total_seconds() == pytest.approx(
         seconds * now.disk_free_bytes / growth, rel=0.01
     )
+
+
+def test_a_reader_leaves_the_samples_alone(cluster):
+    cluster.load_v4_schema()
+    for source in ["load_progress", "forecast(1000)", "diagnose()", "report()"]:
+        cluster.sql(f"SELECT * FROM senzing_tune.{source}")
+    wait_for_checks(cluster, 15)
+
+    assert cluster.value("SELECT max(size_bytes) FROM senzing_tune.history") is None
+    assert progress(cluster).measured_over is None
+
+
+@pytest.mark.sampler
+def test_a_long_transactions_statistics_are_not_taken_for_a_reset(cluster):
+    cluster.load_v4_schema()
+    loaded = """SELECT round(sum(records_per_second * extract(epoch FROM span)), -2)
+                FROM senzing_tune.history"""
+    wait_for(lambda: cluster.value("SELECT max(size_bytes) FROM senzing_tune.history"))
+    add_records(cluster, 1, 1000)
+    with cluster.connect() as monitor, monitor.transaction():
+        monitor.execute("TABLE senzing_tune.load_progress")
+        add_records(cluster, 1001, 2000)
+        wait_for(lambda: cluster.value(loaded) == 2000, show=lambda: cluster.value(loaded))
+
+        seen = monitor.execute("TABLE senzing_tune.load_progress").fetchone()
+
+    assert seen.records_loaded == progress(cluster).records_loaded == 2000
 
 
 def test_top_statements_says_what_it_lacks_and_then_ranks(make_cluster):

@@ -117,6 +117,7 @@ def test_alert_rules(programs):
     subprocess.run([programs / "promtool", "test", "rules", tests], check=True)
 
 
+@pytest.mark.sampler
 def test_exporter_scrapes_a_datastore(programs, cluster):
     datastore = incident.create_datastore(cluster)
     with exporter(programs, datastore) as scrape, datastore.connect() as holder:
@@ -187,6 +188,7 @@ def test_sql_exporter_feeds_the_same_alerts(programs, make_cluster, tmp_path, pr
         wait_for(lambda: "MetricsStale" in alerts(), show=alerts)
 
 
+@pytest.mark.sampler
 def test_a_blocker_pages_and_every_query_of_the_dashboard_answers(programs, cluster, tmp_path):
     cluster.load_v4_schema()
     dashboard = json.loads((PACKAGING / "grafana_dashboard.json").read_text())

@@ -63,6 +63,7 @@ def wait_for_history(database):
     wait_for(lambda: database.value("SELECT count(size_bytes) > 1 FROM senzing_tune.history"))
 
 
+@pytest.mark.sampler
 def test_healthy_datastore_locked_tables_and_standby(cluster):
     cluster.sql(f"{MONITOR}; CREATE ROLE ordinary LOGIN")
     datastore = incident.create_datastore(cluster)
@@ -174,6 +175,7 @@ def test_names_stay_text(cluster, encoding, raw, shown):
     assert f"{markup}{shown}" in Page(database).within("td")
 
 
+@pytest.mark.sampler
 def test_a_running_load_its_stall_and_a_restart(make_cluster):
     cluster = make_cluster({"cluster_name": "loader <1>", "fsync": True})
     cluster.sql(MONITOR)

@@ -40,8 +40,7 @@ def shapes(database):
 
 @pytest.mark.parametrize("indexed", ["parent", "leaves"])
 def test_the_swaps_work_is_linear(make_cluster, indexed):
-    # The sampler reads the catalogs too, and more often in a slow run.
-    cluster = make_cluster({"autovacuum": False, "senzing_tune.naptime": "1h"})
+    cluster = make_cluster({"autovacuum": False, "senzing_tune.guard": "off"})
 
     def scans_for(count):
         database = cluster.create_database(f"with_{count}")

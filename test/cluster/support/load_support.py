@@ -3,7 +3,11 @@
 import subprocess
 from contextlib import contextmanager
 
+from guard_support import wait_for_checks
+from start_support import guard_processes
+
 from harness import wait_for
+from harness.cluster import SAMPLER
 
 RATE = 100
 # Every loader updates one row and takes one advisory lock, so they all wait briefly all the time.
@@ -34,8 +38,27 @@ def running_load(database, script=RECORD, clients=4, rate=RATE):
             process.kill()
 
 
+def add_records(cluster, first, last):
+    cluster.sql(
+        f"""INSERT INTO dsrc_record (dsrc_id, record_id, ent_src_key)
+            SELECT 1, i, i FROM generate_series({first}, {last}) i;
+            SELECT pg_stat_force_next_flush()"""
+    )
+
+
 def progress(database):
     return database.row("TABLE senzing_tune.load_progress")
+
+
+def let_the_sampler_find_the_datastore(cluster):
+    """It runs until it has a reading, and not afterwards."""
+    cluster.configure({SAMPLER: True})
+    cluster.reload()
+    wait_for(lambda: cluster.value("SELECT max(size_bytes) FROM senzing_tune.history"))
+    cluster.configure({SAMPLER: False})
+    cluster.reload()
+    wait_for_checks(cluster, 2)
+    wait_for(lambda: "sampler" not in guard_processes(cluster))
 
 
 def wait_for_pace(database):

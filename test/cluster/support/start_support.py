@@ -7,6 +7,7 @@ from harness import wait_for
 QUICK = {"senzing_tune.naptime": "100ms"}
 START = "SELECT senzing_tune.start_guard(persist => false)"
 START_BY_LOAD = "SET senzing_tune.start = on; LOAD 'senzing_tune'"
+STOP = "SELECT senzing_tune.stop_guard()"
 STANDING = ["launcher", "rescue", "small"]
 MACHINE = "memory => '1GB', connections => 20"
 
