@@ -20,7 +20,7 @@ include mk/hardening.mk
 export PYTHON ?= /usr/bin/python3
 server_option = $(if $(PG),--pg=$(PG))
 
-.PHONY: bench demo test test-quick accept lint clean
+.PHONY: bench demo test test-quick test-hazards accept lint clean
 
 demo:
 	@tools/require harness
@@ -33,6 +33,11 @@ test:
 test-quick:
 	@tools/require harness test
 	@$(PYTHON) tools/run_tests.py $(server_option) --quick
+
+test-hazards:
+	@tools/require harness test
+	@ALL_HAZARDS=1 $(PYTHON) tools/run_tests.py $(server_option) --suite=cluster -- \
+		test/cluster/headroom $(ARGS)
 
 bench:
 	@tools/require harness bench
