@@ -59,7 +59,8 @@ struct Autovacuum {
   Seconds youngest_worker{};
   std::vector<std::string> busy_with{};
   bool reload_reaches_workers = false;
-  std::set<int> own_throttles{};  // the workers on a table, in this database, with cost options
+  bool wal_leaves_server = false;  // for a standby, a slot or an archive
+  std::set<int> own_throttles{};   // the workers on a table, in this database, with cost options
 };
 
 // A row of table_health, with the other facts that the rules need.

@@ -90,7 +90,8 @@ Findings check_starvation(const Facts& facts) {
         "autovacuum_vacuum_cost_delay is 0.";
   }
   if (most >= kMostWorkers) {
-    finding.action = autovacuum.is_throttled
+    // Unthrottled, they could write WAL faster than a standby or an archive takes it.
+    finding.action = autovacuum.is_throttled && !autovacuum.wal_leaves_server
                          ? set_for_server(facts, "autovacuum_vacuum_cost_delay", "0")
                          : "More workers are unlikely to help. Find what slows them in "
                            "pg_stat_progress_vacuum, and slow the load until they catch up.";

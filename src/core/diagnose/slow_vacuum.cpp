@@ -35,6 +35,8 @@ Findings check_slow_vacuums(const Facts& facts) {
     // One cure serves all the workers.
     if (!cure || std::ranges::count(findings, *cure, &Finding::action) > 0) continue;
     const bool takes_over = cure->find("takeover_age") != std::string::npos;
+    const bool can_outrun_others =
+        facts.autovacuum.wal_leaves_server && cure->find("cost_delay") != std::string::npos;
     findings.push_back(
         {kWarning, row.sql_relation.value_or(""),
          concat("Autovacuum process ", row.vacuum.pid, " is throttled, and will not be done with ",
@@ -45,7 +47,11 @@ Findings check_slow_vacuums(const Facts& facts) {
                     : " The guard can lift a throttle only when it is preloaded.",
                 takes_over ? " No reload reaches this one, so the action lets the guard cancel it "
                              "and start over, if it would not end in time for the stop limit."
-                           : ""),
+                           : "",
+                can_outrun_others ? " Unthrottled, it can write WAL faster than a standby, a slot "
+                                    "or an archive takes it, so watch their lag, and reset the "
+                                    "setting once it is done."
+                                  : ""),
          *cure});
   }
   return findings;

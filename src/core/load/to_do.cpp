@@ -38,7 +38,11 @@ void ToDo::add_by_hand(const std::string& obstacle, settings::Goal goal) {
 void ToDo::add_unwritten_rows(const settings::Profile& profile) {
   std::vector<std::string> names;
   for (const settings::Recommendation& row : profile.rows) {
-    if (!row.should_write() && row.current_value != row.value) names.push_back(row.name);
+    // Advice that has a risk is a choice, and not something that is left to do.
+    const bool is_choice =
+        row.handling == settings::Handling::kAdvice && row.risk != settings::Risk::kLow;
+    if (!row.should_write() && !is_choice && row.current_value != row.value)
+      names.push_back(row.name);
     if (row.name == "huge_pages" && row.value != "on") add("Huge pages: " + row.reason);
   }
   if (names.empty()) return;

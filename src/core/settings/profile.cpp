@@ -21,11 +21,6 @@ struct FixedRow {
 
 // The same on every machine and for both goals.
 constexpr FixedRow kFixedRows[] = {
-    {"autovacuum_vacuum_cost_limit", "10000", Risk::kLow,
-     "Keeps vacuum fast on tables that have their own cost delay."},
-    {"autovacuum_vacuum_cost_delay", "0", Risk::kMedium,
-     "A throttled autovacuum can fall behind a load that uses transaction IDs fast. Unthrottled, "
-     "it competes with queries for the disks."},
     {"autovacuum_vacuum_scale_factor", "0.01", Risk::kLow,
      "Vacuums a large table when 1% of it is dead, long before the default 20%."},
     {"autovacuum_vacuum_threshold", "100000", Risk::kMedium,
@@ -210,6 +205,7 @@ Profile make_profile(const Request& request, const host::Host& host, const Serve
   add_processes(draft);
   add_guard(draft);
   add_storage(draft);
+  add_throttle(draft);
   for (const FixedRow& row : kFixedRows) {
     draft.add(row.name, std::string(row.value), row.risk, std::string(row.reason));
   }

@@ -23,7 +23,7 @@ inline constexpr std::array<Word<Risk>, 4> kRisks{{{"low", Risk::kLow},
 enum class Handling {
   kWrite,
   kStandbysFirst,  // raising it here first would pause a standby
-  kAdvice,         // not a setting of PostgreSQL's
+  kAdvice,         // for the user to weigh and carry out
 };
 
 struct Recommendation {

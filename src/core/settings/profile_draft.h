@@ -1,6 +1,7 @@
 // A profile in the making, and the topics that add their rows to it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,10 +30,14 @@ struct ProfileDraft {
 
 void add_durability(ProfileDraft& draft);
 void add_wal(ProfileDraft& draft);
+void add_throttle(ProfileDraft& draft);
 void add_preload_libraries(ProfileDraft& draft);
 // These two depend on the other rows, so they come after them.
 void add_io_method(ProfileDraft& draft);
 void add_huge_pages(ProfileDraft& draft, const SharedMemorySizer& shared_memory_bytes);
 void add_zfs_advice(ProfileDraft& draft);
+
+// The command's row for vacuum_failsafe_age, if it has one for this server.
+std::optional<Recommendation> failsafe_row(const ServerFacts& server, bool has_assist);
 
 }  // namespace senzing_tune::core::settings

@@ -49,21 +49,35 @@ std::int64_t wal_senders_to_keep(const ServerFacts& server) {
 void add_full_page_writes(ProfileDraft& draft, const std::string& refusal) {
   const std::string danger = torn_page_danger(draft);
   draft.profile.full_page_writes_off_is_safe = danger.empty();
-  if (danger.empty()) {
-    draft.add("full_page_writes", "off", Risk::kMedium,
-              "ZFS holds every tablespace with records of a page or more, so no page can be torn, "
-              "and most of the WAL is saved. Turn it on before you add a standby or an archive, or "
-              "move any data off ZFS.");
+  const std::string why_safe =
+      "ZFS holds every tablespace with records of a page or more, so no page can be torn, and most "
+      "of the WAL is saved. Turn it on before you add a standby or an archive, or move any data "
+      "off ZFS.";
+  if (draft.bulk_load() && danger.empty()) {
+    draft.add("full_page_writes", "off", Risk::kMedium, why_safe);
   } else if (draft.bulk_load()) {
     draft.add("full_page_writes", "off", Risk::kDataLoss,
               concat("The guide's first edition measured 78% less WAL and 33% more throughput, and "
                      "our benchmark 3% more. A crash of the machine can tear pages beyond repair",
                      draft.server.checksums ? "." : ", and with checksums off that goes unnoticed.",
                      refusal));
+  } else if (danger.empty()) {
+    // Off is safe only until this WAL or these files reach other storage, which nothing announces.
+    draft.add("full_page_writes", "on", Risk::kLow,
+              "Keeps a later standby, archive or copy on other storage safe from torn pages.");
+    draft.profile.rows.push_back(
+        {.name = "zfs:full_page_writes",
+         .current_value = draft.server.setting("full_page_writes").running,
+         .value = "off",
+         .risk = Risk::kHigh,
+         .reason = concat("Advice, not applied. ", why_safe,
+                          " The next apply turns it on again. Run: ALTER SYSTEM SET "
+                          "full_page_writes = off; SELECT pg_reload_conf();"),
+         .handling = Handling::kAdvice});
   } else {
     draft.add("full_page_writes", "on", Risk::kLow,
               concat("Lets recovery repair a page that a crash has torn.",
-                     draft.machine.on_zfs ? concat(" It stays on because ", danger, ".") : ""));
+                     draft.machine.on_zfs ? concat(" It must stay on, as ", danger, ".") : ""));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/parse.h"
+#include "core/settings/profile_draft.h"
 #include "core/settings/quantity.h"
 #include "core/text.h"
 
@@ -46,8 +47,10 @@ std::string for_parameter_group(const Recommendation& row, const ServerSetting& 
   const bool is_amazon = provider == Provider::kRds || provider == Provider::kAurora;
   if (is_amazon && setting.choices.empty() && (row.value == "on" || row.value == "off"))
     return row.value == "on" ? "1" : "0";
+  // A cost delay that is kept may be a fraction of its unit, which must not be rounded to 0.
+  const bool is_bare = setting.unit.empty() || row.value.find('.') != std::string::npos;
   const std::optional<std::int64_t> amount =
-      setting.unit.empty() ? std::nullopt : in_unit(row.value, setting.unit);
+      is_bare ? std::nullopt : in_unit(row.value, setting.unit);
   if (!amount) return row.value;
   return concat(provider == Provider::kAzure && row.name.ends_with("work_mem")
                     ? std::min(*amount, kAzuresMostKilobytes)
@@ -56,15 +59,11 @@ std::string for_parameter_group(const Recommendation& row, const ServerSetting& 
 
 }  // namespace
 
-RemoteProfile make_remote_profile(const Request& request, const ServerFacts& server,
+RemoteProfile make_remote_profile(const Request& request, ServerFacts server,
                                   std::optional<Provider> provider, bool has_assist) {
+  server.is_at_provider = provider.has_value();
   Profile profile = make_profile(request, {}, server, [](const Changes&) { return std::nullopt; });
-  if (!has_assist) {
-    profile.rows.push_back({"vacuum_failsafe_age", server.setting("vacuum_failsafe_age").running,
-                            "600000000", false, Risk::kMedium,
-                            "Nothing else can speed up a running autovacuum here. From this age it "
-                            "drops its throttle and skips its indexes."});
-  }
+  if (const auto failsafe = failsafe_row(server, has_assist)) profile.rows.push_back(*failsafe);
   RemoteProfile remote;
   for (Recommendation& row : profile.rows) {
     if (is_among(row.name, kUnseen) || (provider && row.handling == Handling::kAdvice)) continue;

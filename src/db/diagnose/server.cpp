@@ -104,7 +104,8 @@ core::diagnose::Autovacuum observe_autovacuum(Session& session, const Settings& 
       .max_threshold = value_of<double>(settings, "autovacuum_vacuum_max_threshold").value_or(-1),
       .worker_slots = value_of<int>(settings, "autovacuum_worker_slots"),
       .youngest_worker = core::kForever,
-      .reload_reaches_workers = number("server_version_num") >= 160000};
+      .reload_reaches_workers = number("server_version_num") >= 160000,
+      .wal_leaves_server = wal_leaves_server(session)};
   for (const Row& row : session.query(kAutovacuumWorkers)) {
     ++autovacuum.workers;
     if (row.nullable<bool>("has_own_throttle").value_or(false))

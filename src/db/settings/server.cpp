@@ -105,7 +105,9 @@ std::optional<core::settings::Spare> observe_spare(Session& session) {
         FROM pg_settings WHERE name ~ '^(auto)?(vacuum_)+cost_(delay|limit)$')
       SELECT pg_is_in_recovery(), pg_size_bytes(current_setting(name)) AS shared_buffers,
              pending_restart OR coalesce(sourcefile LIKE '%/postgresql.auto.conf', false) AS is_chosen,
-             CASE WHEN delay < 0 THEN usual_delay ELSE delay END * 1000 >= budget AS is_throttled
+             -- The profile may keep the throttle, but it never leaves the scale factor alone.
+             CASE WHEN delay < 0 THEN usual_delay ELSE delay END * 1000 >= budget
+               AND current_setting('autovacuum_vacuum_scale_factor')::float8 >= 0.2 AS is_throttled
       FROM pg_settings, cost
       WHERE name = 'shared_buffers'
         AND CASE WHEN pg_is_in_recovery() THEN true

@@ -111,6 +111,19 @@ def test_the_profile_is_the_extensions_with_an_early_failsafe(make_cluster):
     assert cluster.value("SHOW shared_buffers") == "256MB"
 
 
+def test_where_others_read_the_wal_the_profile_keeps_the_throttle(make_cluster):
+    cluster, database = managed(make_cluster)
+    speed = ["autovacuum_vacuum_cost_delay", "autovacuum_vacuum_cost_limit", "vacuum_failsafe_age"]
+
+    def advised(*options):
+        return list(map(profile(database, *options).get, speed))
+
+    assert advised("--provider=rds") == ["2", "-1", None]
+    cluster.restart(dict(zip(speed, advised())))
+    cluster.sql("SELECT pg_create_physical_replication_slot('for_a_standby')")
+    assert advised() == ["2ms", "-1", "1600000000"]
+
+
 @pytest.mark.parametrize(
     "provider, jit, locked",
     [

@@ -208,3 +208,19 @@ def test_a_malformed_library_list_stops_an_apply_but_not_a_revert(cluster):
     cluster.sql(REVERT)
     left = files(cluster)["postgresql.auto.conf"]
     assert "shared_buffers" not in left and "unclosed" in left
+
+
+def test_a_second_apply_gives_the_throttle_back_once_there_is_a_slot(cluster):
+    throttle = ["autovacuum_vacuum_cost_delay", "autovacuum_vacuum_cost_limit"]
+    cluster.sql("ALTER SYSTEM SET autovacuum_vacuum_cost_limit = 400")
+    before = auto_conf_lines(cluster)
+    cluster.sql(DURABLE)
+    wait_for(lambda: show(cluster, *throttle) == ["0", "10000"])
+    cluster.sql("SELECT pg_create_physical_replication_slot('for_a_standby')")
+
+    cluster.sql(DURABLE)
+
+    wait_for(lambda: show(cluster, *throttle) == ["2ms", "400"], 10)
+    assert "applied" not in {row.status for row in cluster.sql(DURABLE)}
+    cluster.sql(REVERT)
+    assert auto_conf_lines(cluster) == before

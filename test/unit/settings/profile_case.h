@@ -20,6 +20,7 @@ struct ProfileCase {
                "superuser_reserved_connections=3 max_files_per_process=1000 wal_segment_size=16MB "
                "wal_level=replica synchronous_commit=on full_page_writes=on wal_recycle=on "
                "wal_init_zero=on huge_pages=try huge_page_size=0 io_method=worker "
+               "autovacuum_vacuum_cost_delay=2ms autovacuum_vacuum_cost_limit=-1 "
                "random_page_cost=4 shared_preload_libraries=",
                " ")) {
       set(pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1));

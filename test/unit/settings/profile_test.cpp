@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "core/error.h"
+#include "core/load/to_do.h"
 #include "settings/profile_case.h"
 
 namespace senzing_tune::core::settings {
@@ -99,12 +100,16 @@ TEST(Profile, UsesIoUringOnlyWhereTheServerWouldStartWithIt) {
               HasSubstr("built without"));
 }
 
-TEST(ProfileOnZfs, TurnsFullPageWritesOffOnlyWhereThatIsSafe) {
+TEST(ProfileOnZfs, OnlyAdvisesDurableToTurnFullPageWritesOffAndOnlyWhereThatIsSafe) {
   const auto is_safe = [](const auto& change) {
     ProfileCase each("zfs");
     change(each);
     const bool safe = each.profile().full_page_writes_off_is_safe;
-    EXPECT_EQ(each.value("full_page_writes"), safe ? "off" : "on");
+    EXPECT_EQ(each.value("full_page_writes"), "on");
+    EXPECT_EQ(each.value("zfs:full_page_writes"), safe ? "off" : "");
+    load::ToDo to_do;
+    to_do.add_unwritten_rows(each.profile());
+    EXPECT_THAT(to_do.message().detail, testing::Not(HasSubstr("full_page_writes")));
     each.request.goal = Goal::kBulkLoad;
     EXPECT_EQ(each.row("full_page_writes").can_lose_data(), !safe);
     return safe;
@@ -135,6 +140,32 @@ TEST(ProfileOnZfs, GivesAdviceThatIsNeverWritten) {
     EXPECT_TRUE(zfs.server.settings.contains(change.name)) << change.name;
   }
   EXPECT_EQ(ProfileCase("bare_metal").value("zfs:recordsize"), "");
+}
+
+TEST(ProfileThrottle, IsLiftedOnlyWhereNothingElseNeedsTheWal) {
+  const auto throttle = [](const auto& change) {
+    ProfileCase each("bare_metal");
+    change(each);
+    return each.value("autovacuum_vacuum_cost_delay") + " " +
+           each.value("autovacuum_vacuum_cost_limit");
+  };
+  EXPECT_EQ(throttle([](auto&) {}), "0 10000");
+  EXPECT_EQ(throttle([](auto& c) { c.server.standbys = 1; }), "2ms -1");
+  EXPECT_EQ(throttle([](auto& c) { c.server.physical_slots = 1; }), "2ms -1");
+  EXPECT_EQ(throttle([](auto& c) { c.server.logical_slots = 1; }), "2ms -1");
+  EXPECT_EQ(throttle([](auto& c) { c.server.archiving = true; }), "2ms -1");
+  EXPECT_EQ(throttle([](auto& c) { c.set("synchronous_standby_names", "away"); }), "2ms -1");
+}
+
+TEST(ProfileThrottle, GoesBackToWhatTheServerHadBeforeItWasLifted) {
+  ProfileCase each("bare_metal");
+  each.server.archiving = true;
+  each.set("autovacuum_vacuum_cost_delay", "10ms");
+  EXPECT_EQ(each.value("autovacuum_vacuum_cost_delay"), "10ms");
+  each.set("autovacuum_vacuum_cost_delay", "0");
+  EXPECT_EQ(each.value("autovacuum_vacuum_cost_delay"), "2ms");
+  each.server.settings["autovacuum_vacuum_cost_delay"].earlier = "5ms";
+  EXPECT_EQ(each.value("autovacuum_vacuum_cost_delay"), "5ms");
 }
 
 TEST(Profile, FollowsTheStorage) {
