@@ -121,6 +121,12 @@ void Connection::set_up() {
                    ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '3'), ('tcp_user_timeout', '60000'))
            AS given (name, wanted)
       JOIN pg_settings USING (name))");
+  // A commit keeps its locks while it waits for a synchronous standby, even after its client has
+  // gone. A session that would not wait is left as it is, so that diagnose can see where "off" was
+  // set.
+  query(R"(
+      SELECT set_config('synchronous_commit', 'local', false)
+      WHERE current_setting('synchronous_commit') <> 'off')");
 }
 
 void Connection::set(const std::string& name, const std::string& value) {

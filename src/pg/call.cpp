@@ -36,4 +36,19 @@ void Call::set_cell(const core::Cell& cell) const {
   check(shim_call_set_result(call_, cell ? cell->c_str() : nullptr));
 }
 
+void Call::commit_callers_work() {
+  warn_if_commit_will_wait();
+  check(shim_call_commit(/*awaits_standbys=*/true));
+}
+
+void Call::warn_if_commit_will_wait() {
+  bool lacks_standby = false;
+  check(shim_call_lacks_standby(&lacks_standby));
+  if (!lacks_standby) return;
+  warning({"this transaction's commit will wait for a synchronous standby that is not connected",
+           "It keeps its locks meanwhile, and whoever needs them waits too.",
+           "Cancelling that wait leaves the work committed on this server. To avoid the wait, run "
+           "SET synchronous_commit = local before the commit."});
+}
+
 }  // namespace senzing_tune::pg

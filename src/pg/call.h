@@ -48,7 +48,14 @@ class Call {
 
   // For a procedure.
   [[nodiscard]] bool can_commit() const { return call_->can_commit; }
-  static void commit() { check(shim_call_commit()); }
+  // A procedure's first commit. The caller may have written in that transaction, so it is as
+  // durable as the caller asked.
+  static void commit_callers_work();
+  // Any later one. It does not wait for a synchronous standby, since it would keep its locks.
+  static void commit() { check(shim_call_commit(/*awaits_standbys=*/false)); }
+
+  // For a function that has taken locks in its caller's transaction.
+  static void warn_if_commit_will_wait();
 
  private:
   static core::Error null_argument(std::string_view name);

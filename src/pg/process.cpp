@@ -36,8 +36,11 @@ constexpr auto kWorkerSettings = std::to_array<std::pair<const char*, const char
 });
 
 // Call it before connecting, which can itself wait for a lock or run into a database's timeout.
-void override_worker_settings() {
+void override_worker_settings(core::Oid database) {
   for (const auto& [name, value] : kWorkerSettings) override_setting(name, value);
+  // A commit keeps its locks while it waits for a synchronous standby. The launcher, which is in no
+  // database and writes nothing, has to see the server's own value.
+  if (database != 0) override_setting("synchronous_commit", "local");
 }
 
 }  // namespace
@@ -102,7 +105,7 @@ Start start_worker(const Worker& worker, const std::function<bool()>& is_ready) 
 }
 
 void connect(core::Oid database, core::Oid owner) {
-  override_worker_settings();
+  override_worker_settings(database);
   // The guard gives up on a lock before any deadlock check could pick a user as the victim, and its
   // own check, which would cancel an autovacuum in its way, never runs.
   override_setting("lock_timeout", "500ms");
@@ -112,7 +115,7 @@ void connect(core::Oid database, core::Oid owner) {
 }
 
 void connect_as(core::Oid database, core::Oid role) {
-  override_worker_settings();
+  override_worker_settings(database);
   check(shim_connect_as(database, role));
 }
 

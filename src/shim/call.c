@@ -1,8 +1,12 @@
 #include "shim/invoke.h"
 
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "funcapi.h"
+#include "replication/syncrep.h"
+#include "replication/walsender.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
@@ -108,8 +112,19 @@ const ShimError* shim_call_set_result(const ShimCall* call, const char* value) {
   SHIM_CATCHING(set_result(call->result, value));
 }
 
-const ShimError* shim_call_commit(void) {
+const ShimError* shim_call_lacks_standby(bool* lacks_standby) {
+  SyncRepStandbyData* standbys;
+
+  SHIM_CATCHING(*lacks_standby = TransactionIdIsValid(GetTopTransactionIdIfAny()) &&
+                                 SyncRepRequested() && SyncRepConfig != NULL &&
+                                 SyncRepGetCandidateStandbys(&standbys) < SyncRepConfig->num_sync);
+}
+
+const ShimError* shim_call_commit(bool awaits_standbys) {
   SHIM_CATCHING({
+    if (!awaits_standbys && SyncRepRequested())
+      (void)set_config_option("synchronous_commit", "local", PGC_USERSET, PGC_S_SESSION,
+                              GUC_ACTION_LOCAL, true, 0, false);
     SPI_connect_ext(SPI_OPT_NONATOMIC);
     SPI_commit();
     SPI_finish();

@@ -25,8 +25,11 @@ typedef struct ShimCall {
 SHIM_FALLIBLE shim_call_add_row(const ShimCall* call, const char* const* cells);
 SHIM_FALLIBLE shim_call_set_result(const ShimCall* call, const char* value);
 
-// Commits, and starts a transaction that has no snapshot yet.
-SHIM_FALLIBLE shim_call_commit(void);
+// Commits, and starts a transaction that has no snapshot yet. Unless `awaits_standbys`, this one
+// commit does not wait for a synchronous standby.
+SHIM_FALLIBLE shim_call_commit(bool awaits_standbys);
+// Whether this transaction's commit would wait for more synchronous standbys than are connected.
+SHIM_FALLIBLE shim_call_lacks_standby(bool* lacks_standby);
 
 #ifdef __cplusplus
 }

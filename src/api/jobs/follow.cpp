@@ -63,7 +63,7 @@ void require_callable(const pg::Call& call, core::jobs::Kind kind, bool waits) {
                        "Call it as a statement by itself, or pass wait => false."});
   }
   // Where committing is refused after all, that must happen before a job starts.
-  if (waits) pg::Call::commit();
+  if (waits) pg::Call::commit_callers_work();
 }
 
 void run_job(const core::jobs::Request& request, bool waits) {

@@ -11,7 +11,7 @@ namespace senzing_tune::api::load {
 using pg::settings::ConfigFiles;
 
 void require_statement_of_its_own(const pg::Call& call, const std::string& name) {
-  if (call.can_commit()) return pg::Call::commit();
+  if (call.can_commit()) return pg::Call::commit_callers_work();
   throw core::Error(core::sqlstate::kActiveSqlTransaction,
                     {name + "() cannot run inside a transaction block or a function",
                      "A rollback could not undo it.", "Call it as a statement by itself."});

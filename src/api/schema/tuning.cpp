@@ -32,6 +32,7 @@ void apply(const pg::Call& call, const schema::Request& request) {
       pg::schema::find_schema(call.optional("schema_name")), request, waiting, dry_run);
   call.emit_all(steps);
   pg::notice(summarize(before, request, steps));
+  if (!dry_run) pg::Call::warn_if_commit_will_wait();
 }
 
 }  // namespace
@@ -63,6 +64,7 @@ SQL_FUNCTION(revert_v4_schema)(const pg::Call& call) {
                                                db::schema::Waiting::kThenFail, dry_run);
   call.emit_all(steps);
   pg::notice(summarize_revert(before, steps));
+  if (!dry_run) pg::Call::warn_if_commit_will_wait();
 }
 
 SQL_FUNCTION(admit_saved_state)(const pg::Call& call) {

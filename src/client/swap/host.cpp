@@ -33,9 +33,7 @@ ConnectionHost::ConnectionHost(Connection& connection, const Node& node)
       pid_(connection.query("SELECT pg_backend_pid() AS pid").at(0).get<int>("pid")),
       bar_(node) {
   // A concurrent build waits for other transactions as for locks, and blocks no writer meanwhile.
-  // The swap's commit holds an exclusive lock, so it must not wait for a standby.
-  connection.run(
-      "SET lock_timeout = 0; SET default_tablespace = ''; SET synchronous_commit = local");
+  connection.run("SET lock_timeout = 0; SET default_tablespace = ''");
   burn_rate_.add(guard::observe_cluster(connection, {}));
 }
 

@@ -27,8 +27,6 @@ void connect_as_caller(const core::jobs::Request& request) {
   // A concurrent build waits for other transactions as for locks, and blocks no writer meanwhile.
   pg::override_setting("lock_timeout", "0");
   pg::override_setting("default_tablespace", "");
-  // The swap's commit holds an exclusive lock, so it must not wait for a standby.
-  pg::override_setting("synchronous_commit", "local");
 }
 
 void work(RunningJob& job, swap::SwapJob& swap) {
