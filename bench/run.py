@@ -16,8 +16,8 @@ from harness.errors import run_program
 from harness.paths import BUILD
 
 MODULES = [
-    "guard_passes", "guard_overhead", "guard_load", "guard_freeze", "guard_replica", "forecast",
-    "tuning", "indexes", "inserts", "tpcb",
+    "guard_passes", "guard_overhead", "guard_load", "guard_freeze", "guard_scattered",
+    "guard_replica", "forecast", "tuning", "indexes", "inserts", "tpcb",
 ]
 
 

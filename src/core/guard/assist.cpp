@@ -211,9 +211,6 @@ Outlook Assist::outlook_of(const Watch& watch, const Cluster& cluster) {
   outlook.lifts_throttle = has_taken(kUnthrottle);
   outlook.reads_ahead = has_taken(kReadAhead);
   outlook.skips_indexes = has_taken(kSkipIndexes);
-  outlook.is_aggressive =
-      vacuum.lane || (watch.facts && cluster.ages_of(watch.facts->relation.frozen).xid >=
-                                         cluster.settings.vacuum_freeze_table_age);
   return outlook;
 }
 

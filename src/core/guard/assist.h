@@ -35,7 +35,6 @@ struct Outlook {
   bool reads_ahead = false;
   bool skips_indexes = false;
   int helpers = 0;
-  bool is_aggressive = false;  // so it skips only the pages that are frozen
 };
 
 class Assist {

@@ -1,6 +1,9 @@
 #include "db/guard/ages.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/parse.h"
 
 namespace senzing_tune::db::guard {
 
@@ -36,6 +39,13 @@ constexpr const char* kOwnFreezeMaxAges = R"(
   WHERE c.oid = ANY ($1::oid[])
     AND o.option_name IN ('autovacuum_freeze_max_age', 'autovacuum_multixact_freeze_max_age')
     AND o.option_value ~ '^[1-9][0-9]{0,9}$')";
+
+constexpr const char* kOwnFreezeTableAge = R"(
+  SELECT o.option_value
+  FROM pg_class c
+  LEFT JOIN pg_class parent ON parent.reltoastrelid = c.oid
+  CROSS JOIN pg_options_to_table(coalesce(c.reloptions, parent.reloptions)) o
+  WHERE c.oid = $1::oid AND o.option_name = 'autovacuum_freeze_table_age')";
 
 constexpr const char* kIndexesToClean = R"(
   SELECT indexrelid FROM pg_index JOIN pg_class c ON c.oid = indrelid
@@ -90,6 +100,13 @@ void read_own_freeze_max_ages(Session& session,
     core::Ages& own = relations.at(position).own_freeze_max_age;
     (row.get<bool>("is_for_xids") ? own.xid : own.mxid) = row.get<std::int64_t>("age");
   }
+}
+
+std::optional<std::int64_t> read_own_freeze_table_age(Session& session, core::Oid relation) {
+  const std::vector<Row> rows = session.query(kOwnFreezeTableAge, relation);
+  if (rows.empty()) return std::nullopt;
+  const auto number = core::leading_number(rows.front().get("option_value"), /*wants_whole=*/true);
+  return number ? std::llround(number->value) : core::kGreatestAgeSetting;
 }
 
 }  // namespace senzing_tune::db::guard

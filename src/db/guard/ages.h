@@ -19,5 +19,6 @@ std::int64_t index_bytes_to_clean(Session& session, core::Oid relation);
 
 // From their storage options.
 void read_own_freeze_max_ages(Session& session, std::vector<core::guard::LargeRelation>& relations);
+std::optional<std::int64_t> read_own_freeze_table_age(Session& session, core::Oid relation);
 
 }  // namespace senzing_tune::db::guard

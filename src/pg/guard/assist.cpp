@@ -5,7 +5,6 @@
 
 #include "pg/process.h"
 #include "shim/guard/autovacuum.h"
-#include "shim/guard/read_ahead.h"
 
 namespace senzing_tune::pg::guard {
 
@@ -62,18 +61,6 @@ void publish_outlooks(const std::vector<Outlook>& outlooks) {
   });
   to_tell.erase(0);
   for (const int pid : to_tell) shim_signal_autovacuum(pid);
-}
-
-std::optional<Scan> observe_scan(const HelperTask& task) {
-  ShimScan scan{};
-  check(shim_read_scan(task.vacuum_pid, task.relation, &scan));
-  return scan.is_running ? std::optional(Scan{scan.position, scan.total}) : std::nullopt;
-}
-
-std::uint32_t read_ahead_ring_pages() { return shim_read_ahead_ring_pages(); }
-
-void read_ahead(const HelperTask& task, std::uint32_t first, std::uint32_t count) {
-  check(shim_read_ahead(task.relation, first, count, task.is_aggressive));
 }
 
 }  // namespace senzing_tune::pg::guard

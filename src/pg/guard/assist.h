@@ -18,7 +18,8 @@ struct HelperTask {
   core::Oid database_owner = 0;
   core::Oid relation = 0;
   int vacuum_pid = 0;
-  bool is_aggressive = false;
+  bool is_ours = false;               // the vacuum is a lane's
+  std::int64_t freeze_table_age = 0;  // the server's, which the helper's database may hide
   int index = 0;
   int count = 1;
 };
@@ -44,16 +45,5 @@ void install_assist();
 
 // Tells the autovacuum workers, and the view vacuums.
 void publish_outlooks(const std::vector<core::guard::Outlook>& outlooks);
-
-struct Scan {
-  std::uint32_t position = 0;  // in pages
-  std::uint32_t total = 0;
-};
-
-// Nothing once that vacuum is no longer scanning the heap.
-std::optional<Scan> observe_scan(const HelperTask& task);
-std::uint32_t read_ahead_ring_pages();
-// Outside a transaction.
-void read_ahead(const HelperTask& task, std::uint32_t first, std::uint32_t count);
 
 }  // namespace senzing_tune::pg::guard

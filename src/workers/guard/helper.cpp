@@ -1,11 +1,9 @@
-// A helper's process. It reads the pages that a vacuum will need next, and writes out those that
-// the vacuum has finished with as it reuses their buffers. So the reads, the checksums and the
-// writes all leave the vacuum's own process. It changes no page.
+// A helper's process. The protocol and the invariants are in helpers.h.
 #include <algorithm>
 
 #include "core/text.h"
 #include "pg/error.h"
-#include "pg/guard/assist.h"
+#include "pg/guard/read_ahead.h"
 #include "pg/process.h"
 #include "pg/transaction.h"
 
@@ -15,8 +13,6 @@ namespace {
 
 using pg::guard::HelperTask;
 
-constexpr std::uint32_t kMostStripePages = 128;
-constexpr std::uint32_t kMostPagesAhead = 4096;
 constexpr core::Seconds kShortestWait{0.001};
 constexpr core::Seconds kLongestWait{0.05};
 
@@ -25,33 +21,34 @@ HelperTask task_in(std::size_t slot) {
       [slot](const pg::guard::AssistState& state) { return state.helpers.at(slot); });
 }
 
-// The vacuum meets a damaged page too, and is the one to report it.
-void read_if_possible(const HelperTask& task, std::uint32_t first, std::uint32_t count) {
+// A failure costs only speed. The vacuum meets a damaged page too, and is the one to report it.
+void try_to_read(const std::function<void()>& read) {
   try {
-    pg::aborting_on_error([&] { pg::guard::read_ahead(task, first, count); });
+    pg::aborting_on_error(read);
   } catch (const core::Error&) {
     pg::check_for_interrupts();
   }
 }
 
-void follow(std::size_t slot, std::uint64_t id) {
-  const std::uint32_t ring = pg::guard::read_ahead_ring_pages();
-  const std::uint32_t stripe_pages = std::clamp(ring / 8, 1U, kMostStripePages);
-  std::uint64_t next_stripe = 0;
+void follow(std::size_t slot, const HelperTask& first) {
+  const pg::guard::FollowedVacuum vacuum(first);
+  if (!vacuum.scan()) return;
+  // Without the facts it pins nothing, and reads only what every vacuum needs.
+  core::guard::Reading reading;
+  try_to_read([&] { reading = reading_for(vacuum.observe_start()); });
+  const auto map = [&vacuum](std::uint32_t from, std::uint32_t count) {
+    std::vector<core::guard::PageState> states;
+    try_to_read([&] { states = vacuum.read_map(from, count); });
+    return states;
+  };
+
+  core::guard::ReadAhead way(reading.skips_from, pg::guard::read_ahead_ring_pages());
   core::Seconds pause = kShortestWait;
-  for (HelperTask task = task_in(slot); task.id == id; task = task_in(slot)) {
-    const std::optional<pg::guard::Scan> scan = pg::guard::observe_scan(task);
+  for (HelperTask task = task_in(slot); task.id == first.id; task = task_in(slot)) {
+    const std::optional<core::guard::Scan> scan = vacuum.scan();
     if (!scan) return;
-    // Beyond what the vacuum is reading itself, so that it does not find a page pinned by this
-    // process.
-    const std::uint64_t nearest = std::uint64_t{scan->position} + ring / 4;
-    std::uint64_t stripe = std::max(next_stripe, nearest / stripe_pages + 1);
-    stripe += (task.index + task.count - stripe % task.count) % task.count;
-    // Well within the rings, so that the vacuum has had a page before its buffer is reused.
-    const std::uint64_t limit = nearest + std::min(ring / 2 * task.count, kMostPagesAhead);
-    if (stripe * stripe_pages < std::min<std::uint64_t>(limit, scan->total)) {
-      read_if_possible(task, static_cast<std::uint32_t>(stripe * stripe_pages), stripe_pages);
-      next_stripe = stripe + 1;
+    if (const auto batch = way.next_batch(*scan, {task.index, task.count}, map)) {
+      try_to_read([&] { vacuum.read(*batch, reading.may_pin); });
       pause = kShortestWait;
       pg::check_for_interrupts();
     } else {
@@ -66,7 +63,7 @@ void help(std::size_t slot) {
   if (task.id == 0) return;
   pg::connect(task.database, task.database_owner);
   pg::show_activity(core::concat("reading ahead of process ", task.vacuum_pid));
-  follow(slot, task.id);
+  follow(slot, task);
 }
 
 }  // namespace

@@ -67,9 +67,15 @@ bool Helpers::start(const Outlook& outlook, const Cluster& cluster) {
   const Database* database = cluster.find_database(outlook.database);
   if (free == helpers_.end() || database == nullptr) return false;
   const auto slot = static_cast<std::size_t>(free - helpers_.begin());
+  const auto vacuum = std::ranges::find(cluster.vacuums, outlook.pid, &RunningVacuum::pid);
   assist_state.update([&](AssistState& state) {
-    state.helpers.at(slot) = {++state.last_helper_id, database->oid, database->owner,
-                              outlook.relation,       outlook.pid,   outlook.is_aggressive};
+    state.helpers.at(slot) = {.id = ++state.last_helper_id,
+                              .database = database->oid,
+                              .database_owner = database->owner,
+                              .relation = outlook.relation,
+                              .vacuum_pid = outlook.pid,
+                              .is_ours = vacuum != cluster.vacuums.end() && vacuum->lane,
+                              .freeze_table_age = cluster.settings.vacuum_freeze_table_age};
   });
   std::optional<pg::DynamicWorker> worker =
       pg::DynamicWorker::start({"senzing_tune helper", "senzing_tune_helper",

@@ -54,7 +54,7 @@ def test_they_skip_what_the_vacuum_will_skip(cluster):
         wait_for(lambda: cluster.value(f"{CACHED} AND relblocknumber >= 900") >= 100)
         wait_for_checks(cluster, 3)
 
-        assert cluster.value(f"{CACHED} AND relblocknumber >= 256") == 100
+        assert cluster.value(f"{CACHED} AND relblocknumber BETWEEN 256 AND 2046") == 100
 
 
 def test_they_pass_over_a_damaged_page(cluster):
