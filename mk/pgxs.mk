@@ -19,7 +19,7 @@ ifeq ($(MODULE_big),senzing_tune)
   EXTENSION := senzing_tune
   install_script := senzing_tune--$(extension_version).sql
   upgrade_scripts := $(notdir $(call in_checkout,src/extension/upgrade/*.sql))
-  DATA_built := $(install_script) $(upgrade_scripts)
+  scripts := $(install_script) $(upgrade_scripts)
   REGRESS := $(basename $(notdir $(call in_checkout,sql/*.sql)))
   REGRESS_OPTS := --inputdir=$(root)
   script_parts := $(call in_checkout,src/extension/*.sql)
@@ -38,6 +38,7 @@ ifeq ($(shell command -v $(firstword $(CC))),)
 endif
 override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 override COMPILER := $(cxx_linker)
+override INSTALL := $(root)/tools/install-whole
 
 $(c_objects): compile.flags
 $(shlib): link.flags $(root)/mk/exports.map
@@ -49,13 +50,26 @@ compile.flags: FORCE
 link.flags: FORCE
 	$(call remember,$(COMPILER) $(LDFLAGS) $(OBJS))
 
-ifdef DATA_built
+ifdef scripts
+# PGXS would install the control file first, which then names a version that has no script yet.
+# Here each file follows those that it needs: the library, the scripts, the control file.
+.PHONY: install-scripts uninstall-scripts
+all: $(scripts)
+install: install-scripts
+uninstall: uninstall-scripts
+
+install-scripts: $(scripts) installdirs install-lib
+	$(INSTALL_DATA) $(scripts) '$(DESTDIR)$(datadir)/extension/'
+
+uninstall-scripts:
+	rm -f $(foreach script,$(scripts),'$(DESTDIR)$(datadir)/extension/$(script)')
+
 script.parts: FORCE
 	$(call remember,$(script_parts))
 
 $(install_script): $(script_parts) script.parts
 $(upgrade_scripts): %: src/extension/01_library_version.sql src/extension/upgrade/%
-$(DATA_built):
+$(scripts):
 	awk 'FNR == 1 && NR > 1 { print "" } { print }' $(filter %.sql,$^) > $@
 endif
 

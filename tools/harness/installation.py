@@ -26,6 +26,8 @@ class Installation:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.bindir = (root / "bin").resolve()
+        # That of the server which was copied. The build's objects belong to it.
+        self.original_pg_config = root / "original-pg_config"
         self.template = root / "template/data"
         # In a file, since pytest's processes know the installation only by its root.
         self._server_environment = root / "server-environment.json"
@@ -110,6 +112,7 @@ def private_installation(version: str | None = None) -> Iterator[Installation]:
             f"DESTDIR={root}/install",
         )
         installation = Installation(root)
+        installation.original_pg_config.symlink_to(pg_config)
         if not Path(installation.pg_config("--pkglibdir")).is_relative_to(root):
             raise HarnessError(f"PostgreSQL cannot be moved to {root}: try a shorter TMPDIR")
         installation._make_template()
