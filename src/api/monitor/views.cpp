@@ -40,8 +40,6 @@ SQL_FUNCTION(top_statements)(const pg::Call& call) {
   call.emit_all(statements.costliest);
 }
 
-SQL_FUNCTION(load_progress)(const pg::Call& call) {
-  call.emit_all(pg::monitor::observe_load());
-}
+SQL_FUNCTION(load_progress)(const pg::Call& call) { call.emit_all(pg::monitor::observe_load()); }
 
 }  // namespace senzing_tune::api::monitor
