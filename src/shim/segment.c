@@ -1,8 +1,29 @@
-// Without the preload the areas are in a dynamic segment, which a few bytes of the main shared
-// memory lead to. A crash empties those, so the first worker to come back makes a new segment.
+// The life of the dynamic segment, which holds the shared areas of a guard that is not preloaded.
 //
-// Each worker loads the library's file anew, so installing a release brings in code with other
-// structures. The first such process replaces the segment, and the older workers restart.
+// A few bytes of the main shared memory, the root, lead to the segment. Each start has an ID, which
+// its workers carry in their entries with the postmaster. A crash empties the root and ends the
+// segment, but the postmaster keeps the entries, so those alone say that a guard was running.
+//
+// Protocol. Every step holds AddinShmemInitLock, so each sees the whole of any other.
+// - Start: a session makes a segment, registers the standing workers, and publishes the segment
+//   with a new ID. If a slot is lacking, it terminates them and records the ID as failed.
+// - Join: a new worker attaches if the running guard has its ID. Otherwise it exits with code 0,
+//   which removes its entry. A session attaches to whichever guard runs, each time that it looks.
+// - Stop: a session marks the root and unpins the segment. The workers look every second and leave.
+//   One that is terminated instead keeps its entry for a second more, until it fails to join.
+// - Crash: the entries that are left come back in any order, and some may be a stopped guard's. A
+//   launcher publishes a new segment, in place of any earlier start's. A lane waits briefly for its
+//   launcher to do so; if it gives up, a launcher that comes later starts another.
+// - New release: each worker loads the library's file anew, and its structures may differ. The
+//   first process to notice publishes a new segment under the same ID, and the others restart.
+//
+// Invariants.
+// - While the root says that a guard runs, that start has a launcher registered, and its segment is
+//   the only one that is pinned. Any other lasts until its last process lets go.
+// - IDs grow. After a crash the latest start wins, and a failed one never displaces it.
+// - stop_guard() waits for the launcher to leave, so only a crash during a stop can undo it. The
+//   whole guard then comes back.
+// - No process reads a segment that another release has laid out.
 #include "shim/catching.h"
 
 #include "miscadmin.h"
@@ -28,6 +49,8 @@ typedef struct Root {
 } Root;
 
 static const char kRelease[] = "senzing_tune release " SENZING_TUNE_VERSION;
+// The postmaster starts the workers together. A start waits longer than this for their slots.
+static const int kLongestWaitForLauncherMs = 2000;
 
 static Root* root = NULL;
 static dsm_segment* attached = NULL;
@@ -124,25 +147,25 @@ static void attach(void) {
 
 static void start_guard(const ShimWorker* workers, int count, ShimStart* start) {
   const TimestampTz now = GetCurrentTimestamp();
+  // The clock may have been set back.
+  const int64 start_id = Max(now, root->start_id + 1);
   BackgroundWorkerHandle** handles = palloc(sizeof(BackgroundWorkerHandle*) * count);
   dsm_segment* segment;
 
-  *start = (ShimStart){
-      .was_running = is_running(),
-      .was_just_stopped = root->stopped_at != 0 && now - root->stopped_at < 5 * USECS_PER_SEC};
+  *start = (ShimStart){.was_running = is_running()};
   if (start->was_running) return;
   segment = dsm_create(total_size(), 0);
-  my_start_id = now;
+  my_start_id = start_id;
   for (; start->free_slots < count; start->free_slots++) {
     BackgroundWorker entry = shim_worker_entry(&workers[start->free_slots]);
 
     if (!RegisterDynamicBackgroundWorker(&entry, &handles[start->free_slots])) break;
   }
   if (start->free_slots == count) {
-    publish(segment, now);
+    publish(segment, start_id);
     return;
   }
-  if (root->first_failed_start == 0) root->first_failed_start = now;
+  if (root->first_failed_start == 0) root->first_failed_start = start_id;
   for (int i = 0; i < start->free_slots; i++) TerminateBackgroundWorker(handles[i]);
   dsm_detach(segment);
 }
@@ -166,14 +189,30 @@ const ShimError* shim_find_shared_areas(void) {
   WITH_ROOT({ is_running() ? attach() : use(NULL); });
 }
 
-bool shim_join_guard(void) {
+// Whether this worker's start is from before a crash, and nothing since has superseded it.
+static bool is_to_be_revived(void) {
+  return my_start_id > root->start_id && root->stopped_at == 0 &&
+         (root->first_failed_start == 0 || my_start_id < root->first_failed_start);
+}
+
+static void wait_for_launcher(void) {
+  for (int ms = 0; ms < kLongestWaitForLauncherMs && is_to_be_revived(); ms += 10) {
+    unlock_root();
+    pg_usleep(10 * 1000L);
+    CHECK_FOR_INTERRUPTS();
+    lock_root();
+  }
+}
+
+bool shim_join_guard(bool is_launcher) {
   bool belongs;
 
   if (shim_is_preloaded()) return true;
   memcpy(&my_start_id, MyBgworkerEntry->bgw_extra, sizeof my_start_id);
   lock_root();
-  if (root->start_id == 0 &&
-      (root->first_failed_start == 0 || my_start_id < root->first_failed_start))
+  if (!is_launcher)
+    wait_for_launcher();
+  else if (is_to_be_revived())
     publish(dsm_create(total_size(), 0), my_start_id);
   belongs = is_running() && root->start_id == my_start_id;
   if (belongs) attach();

@@ -14,7 +14,6 @@ extern "C" {
 typedef struct ShimStart {
   bool was_running;
   int free_slots;  // counted only up to the number of workers; if fewer, nothing was started
-  bool was_just_stopped;
 } ShimStart;
 
 // Registers all of the workers or none. Of two calls at once, one finds the guard running.
@@ -26,7 +25,7 @@ SHIM_FALLIBLE shim_stop_guard(bool* was_running);
 SHIM_FALLIBLE shim_find_shared_areas(void);
 
 // For a worker as it starts. False if the guard that it belongs to is over.
-bool shim_join_guard(void);
+bool shim_join_guard(bool is_launcher);
 // Which start this process belongs to. It is handed on to the workers that it registers.
 int64_t shim_guard_start_id(void);
 

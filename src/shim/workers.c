@@ -64,7 +64,7 @@ static void run_worker(const ShimError* (*body)(int), Datum argument, bool start
   pqsignal(SIGTERM, die);
   BackgroundWorkerUnblockSignals();
   is_own_worker = true;
-  if (!shim_join_guard()) proc_exit(0);
+  if (!shim_join_guard(body == run_launcher)) proc_exit(0);
   error = body(DatumGetInt32(argument));
   if (error != NULL) shim_raise(error);
   proc_exit(starts_again && !gives_up_slot ? 1 : 0);

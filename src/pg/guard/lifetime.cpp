@@ -13,6 +13,8 @@ namespace senzing_tune::pg::guard {
 namespace {
 
 constexpr core::Seconds kLongestChange{10};
+// A stopped guard's workers keep their slots for a moment, and may come back for one after a crash.
+constexpr core::Seconds kLongestWaitForSlots{5};
 
 template <typename Condition>
 bool comes_true(const Condition& condition) {
@@ -38,12 +40,14 @@ core::Error too_few_slots(int needed, int free) {
 bool register_workers() {
   const std::vector<Worker> workers = standing_workers();
   const auto needed = static_cast<int>(workers.size());
-  for (;; wait(core::Seconds(0.5))) {
+  // The workers of one attempt may still have their slots at the next.
+  int most_free = 0;
+  for (const core::Instant started = now();; wait(core::Seconds(0.5))) {
     ShimStart start{};
     check(shim_start_guard(workers.data(), needed, &start));
     if (start.was_running || start.free_slots == needed) return !start.was_running;
-    // A stopped guard's workers keep their slots for a moment.
-    if (!start.was_just_stopped) throw too_few_slots(needed, start.free_slots);
+    most_free = std::max(most_free, start.free_slots);
+    if (now() - started > kLongestWaitForSlots) throw too_few_slots(needed, most_free);
   }
 }
 
@@ -101,6 +105,12 @@ bool stop() {
                       {"cannot stop a guard that was preloaded", "",
                        "To make it idle, set senzing_tune.guard = off and reload."});
   }
+  // A launcher that is between two lives would miss the stop, and a crash would bring it back.
+  comes_true([] {
+    return !is_started() || shared_state.read_as_last_found([](const GuardState& state) {
+      return state.launcher.process.exists();
+    });
+  });
   if (!is_started()) return false;
   // Nobody could watch or cancel the job any more.
   jobs::require_no_active_job();
