@@ -1,0 +1,72 @@
+#include "core/headroom/holdups.h"
+
+#include <utility>
+
+#include "core/text.h"
+
+namespace senzing_tune::core::headroom {
+
+namespace {
+
+// A small WAL volume fills and is freed many times during one freeze, which is one warning.
+constexpr Seconds kTimeToForget{600};
+
+bool can_be_overridden(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  return obstacle.kind != kVolume && !obstacle.is_ignorance() && obstacle.kind != kSilentLauncher;
+}
+
+}  // namespace
+
+Message explain(const Holdup& holdup) {
+  const Obstacle& obstacle = holdup.obstacle;
+  return {concat("senzing_tune ", holdup.has_stopped_work ? "has paused" : "slows",
+                 " its work because of ", obstacle.describe()),
+          concat(obstacle.danger(),
+                 obstacle.is_ignorance() ? " Work that stock autovacuum would be doing goes ahead."
+                                         : " The work speeds up again by itself.",
+                 can_be_overridden(obstacle)
+                     ? " Freezing stops giving way at vacuum_failsafe_age, or sooner if writes "
+                       "would otherwise stop."
+                     : ""),
+          obstacle.advice()};
+}
+
+void Holdups::note(const Holdup& holdup, Instant now) {
+  if (holdup.obstacle.kind == Obstacle::Kind::kUnmeasuredLoad) return;
+  std::erase_if(noted_, [now](const auto& entry) {
+    return now - entry.second.at >= kTimeToForget && !entry.second.holdup.obstacle.is_ignorance();
+  });
+  Noted& noted = noted_[holdup.obstacle.describe()];
+  if (noted.at != now || holdup.priority >= noted.holdup.priority) noted.holdup = holdup;
+  noted.at = now;
+  // Slowing work that can wait is routine.
+  const bool matters =
+      !holdup.is_of_job && (holdup.has_stopped_work || holdup.priority != Priority::kCanWait);
+  if (matters && !std::exchange(noted.has_warned, true)) warnings_.push_back(explain(holdup));
+}
+
+void Holdups::note_overriding(const Obstacle& obstacle, Instant now) {
+  std::erase_if(overridden_,
+                [now](const auto& entry) { return now - entry.second >= kTimeToForget; });
+  if (!overridden_.insert_or_assign(obstacle.describe(), now).second) return;
+  warnings_.push_back(
+      {"senzing_tune no longer yields to " + obstacle.describe(),
+       "A relation is so old that writes would stop, so it is frozen at full speed. " +
+           obstacle.danger(),
+       obstacle.advice()});
+}
+
+std::optional<Holdup> Holdups::current(Instant now, Seconds within) const {
+  const Noted* worst = nullptr;
+  const auto rank = [](const Noted& noted) { return std::pair(noted.holdup.priority, noted.at); };
+  for (const auto& [name, noted] : noted_) {
+    if (now - noted.at <= within && (worst == nullptr || rank(noted) > rank(*worst)))
+      worst = &noted;
+  }
+  return worst != nullptr ? std::optional(worst->holdup) : std::nullopt;
+}
+
+std::vector<Message> Holdups::take_warnings() { return std::exchange(warnings_, {}); }
+
+}  // namespace senzing_tune::core::headroom
