@@ -28,6 +28,14 @@ senzing_tune:
     - throttles_lifted_total: {usage: COUNTER, description: "Times that an autovacuum was unthrottled"}
     - read_aheads_total: {usage: COUNTER, description: "Times that reading ahead began"}
     - index_skips_total: {usage: COUNTER, description: "Times that an autovacuum was let skip its indexes"}
+    - held_back: {usage: GAUGE, description: "1 while something slows or stops our work"}
+
+senzing_tune_held_back:
+  query: |
+    SELECT held_back_by AS obstacle, 1 AS by FROM senzing_tune.read_holdup() WHERE held_back_by IS NOT NULL
+  metrics:
+    - obstacle: {usage: LABEL, description: "What slows or stops our work"}
+    - by: {usage: GAUGE, description: "1 while it does"}
 
 senzing_tune_wait:
   query: |

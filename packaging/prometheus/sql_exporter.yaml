@@ -18,6 +18,15 @@ jobs:
           FROM (SELECT *, extract(epoch FROM now()) AS read_at_seconds FROM senzing_tune.metrics) AS r,
                jsonb_each_text(to_jsonb(r))
 
+      - name: senzing_tune_held_back
+        help: What slows or stops the work of senzing_tune
+        labels: [obstacle, metric]
+        values: [value]
+        allow_zero_rows: true
+        query: |
+          SELECT held_back_by AS obstacle, 'by' AS metric, 1 AS value
+          FROM senzing_tune.read_holdup() WHERE held_back_by IS NOT NULL
+
       - name: senzing_tune_wait
         help: The view senzing_tune.waits
         labels: [wait_event_type, wait_event, metric]

@@ -27,6 +27,12 @@ struct SwapOptions {
   bool is_one_of_several = false;
 };
 
+struct GuardOptions {
+  core::guard::GuardSettings settings{};
+  std::optional<std::int64_t> free_bytes{};
+  bool once = false;
+};
+
 namespace schema {
 Result apply(const Node& node, const TuningOptions& options);
 Result revert(const Node& node, bool dry_run);
@@ -37,7 +43,7 @@ Result run(const Node& node, const SwapOptions& options);
 }
 
 namespace guard {
-Result run(const Node& node, const core::guard::GuardSettings& settings, bool once);
+Result run(const Node& node, const GuardOptions& options);
 }
 
 namespace monitor {

@@ -100,7 +100,7 @@ class CommandLine {
     const std::vector<Result> results = command_(nodes);
     if (app_.got_subcommand("report") && !as_json_) {
       std::cout << report::join(nodes, results);
-    } else if (!app_.got_subcommand("guard") || once_) {
+    } else if (!app_.got_subcommand("guard") || guard_.once) {
       print(nodes, results, as_json_);
     }
     if (!std::cout.flush())
@@ -179,6 +179,16 @@ class CommandLine {
     }
   }
 
+  static void add_free_disk(CLI::App& command, std::optional<std::int64_t>& free_bytes) {
+    const auto take = [&free_bytes](const std::string& size) {
+      free_bytes = core::settings::parse_size("--free-disk", size);
+    };
+    command
+        .add_option_function<std::string>("--free-disk", take,
+                                          "The free space on the server's volume, such as 500GB")
+        ->type_name("SIZE");
+  }
+
   void add_swaps() {
     CLI::App& swap = add("swap", "Replace the indexes of a loaded res_feat_ekey online",
                          [this](const Node& node) { return swap::run(node, swap_); });
@@ -192,13 +202,7 @@ class CommandLine {
         });
     for (CLI::App* command : {&swap, &rebuild}) {
       add_schema(*command);
-      const auto take = [this](const std::string& size) {
-        swap_.free_bytes = core::settings::parse_size("--free-disk", size);
-      };
-      command
-          ->add_option_function<std::string>("--free-disk", take,
-                                             "The free space on the server's volume, such as 500GB")
-          ->type_name("SIZE");
+      add_free_disk(*command, swap_.free_bytes);
     }
   }
 
@@ -209,40 +213,43 @@ class CommandLine {
          {"senzing", core::guard::Repayment::kSenzing}}};
     CLI::App& command =
         add("guard", "Freeze what autovacuum does not reach in time, until it is stopped",
-            [this](const Node& node) { return guard::run(node, guard_, once_); });
+            [this](const Node& node) { return guard::run(node, guard_); });
     command.preparse_callback([](std::size_t) { stamp_messages(); });
-    command.add_flag("--once", once_, "Do what is due now, and exit; for cron");
+    command.add_flag("--once", guard_.once, "Do what is due now, and exit; for cron");
+    add_free_disk(command, guard_.free_bytes);
     const auto add_age = [&command](const std::string& name, std::int64_t& age, std::int64_t least,
                                     const std::string& help) {
       add_quantity(
           command, name, "", least, core::kGreatestAgeSetting,
           [&age](std::int64_t given) { age = given; }, help);
     };
-    add_age("--freeze-age", guard_.freeze_age.xid, core::guard::kLeastFreezeAge,
+    add_age("--freeze-age", guard_.settings.freeze_age.xid, core::guard::kLeastFreezeAge,
             "The age at which a small relation is frozen (50000000)");
-    add_age("--target-age", guard_.target_age, 0,
+    add_age("--target-age", guard_.settings.target_age, 0,
             "The age to stay under; 0 follows autovacuum_freeze_max_age");
-    add_age("--rescue-age", guard_.rescue_age, 0,
+    add_age("--rescue-age", guard_.settings.rescue_age, 0,
             "The age at which a large relation is frozen; 0 lets the guard decide");
-    add_age("--takeover-age", guard_.takeover_age, 0,
+    add_age("--takeover-age", guard_.settings.takeover_age, 0,
             "The age from which a slow autovacuum may be cancelled; 0 means never");
     add_quantity(
         command, "--rescue-workers", "", 0, 8,
-        [this](std::int64_t count) { guard_.rescue_workers = static_cast<int>(count); },
+        [this](std::int64_t count) { guard_.settings.rescue_workers = static_cast<int>(count); },
         "Large relations frozen at once (1)");
     add_quantity(
         command, "--rescue-cost-delay", "ms", 0, 100,
-        [this](std::int64_t ms) { guard_.rescue_cost_delay = std::chrono::milliseconds(ms); },
+        [this](std::int64_t ms) {
+          guard_.settings.rescue_cost_delay = std::chrono::milliseconds(ms);
+        },
         "Their throttle (0)");
     add_quantity(
         command, "--small-relation-size", "kB", 0, 1 << 30,
-        [this](std::int64_t kb) { guard_.small_relation_bytes = kb * 1024; },
+        [this](std::int64_t kb) { guard_.settings.small_relation_bytes = kb * 1024; },
         "The largest heap that counts as small (64MB)");
     add_quantity(
         command, "--naptime", "ms", 100, 3'600'000,
-        [this](std::int64_t ms) { guard_.naptime = std::chrono::milliseconds(ms); },
+        [this](std::int64_t ms) { guard_.settings.naptime = std::chrono::milliseconds(ms); },
         "The time between checks (10s)");
-    add_choice(command, "--index-cleanup", guard_.index_cleanup, kRepayments,
+    add_choice(command, "--index-cleanup", guard_.settings.index_cleanup, kRepayments,
                "Which skipped cleanup to make up for (skipped)");
   }
 
@@ -254,13 +261,12 @@ class CommandLine {
   std::optional<std::string> engine_config_;
   std::optional<std::string> schema_;
   bool as_json_ = false;
-  bool once_ = false;
   core::Seconds sample_time_{5};
   core::settings::Arguments machine_;
   std::optional<core::settings::Provider> provider_;
   TuningOptions tuning_;
   SwapOptions swap_;
-  core::guard::GuardSettings guard_{.assists = false, .reaches_autovacuum = false};
+  GuardOptions guard_{{.assists = false, .reaches_autovacuum = false}};
 };
 
 }  // namespace

@@ -15,10 +15,4 @@ std::string advice_on_shortage(std::string_view folder) {
          "pg_wal.";
 }
 
-NoRoom::NoRoom(std::string_view folder, std::int64_t free_bytes)
-    : Error(sqlstate::kDiskFull,
-            {describe_shortage(folder), concat("It has ", describe_bytes(free_bytes), " free."),
-             advice_on_shortage(folder)}),
-      folder_(folder) {}
-
 }  // namespace senzing_tune::core

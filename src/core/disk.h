@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/error.h"
 #include "core/time.h"
 
 namespace senzing_tune::core {
@@ -32,10 +31,6 @@ struct Disk {
   [[nodiscard]] std::int64_t spare_bytes() const { return free_bytes - reserve(); }
   // The WAL that the server must still be able to write, into new or recycled segments.
   [[nodiscard]] std::int64_t wal_reserve() const { return std::max(reserve(), 8 * kMegabyte); }
-  // What a vacuum at full speed may write before the launcher has slowed it again.
-  [[nodiscard]] std::int64_t assist_reserve() const {
-    return std::min(512 * kMegabyte, total_bytes / 4);
-  }
 };
 
 // What a piece of work writes, beside WAL.
@@ -54,16 +49,5 @@ struct Writes {
 std::string describe_shortage(std::string_view folder);
 // What a DBA can do about it.
 std::string advice_on_shortage(std::string_view folder);
-
-// Work did not start, or stopped, because it would have filled a volume.
-class NoRoom : public Error {
- public:
-  NoRoom(std::string_view folder, std::int64_t free_bytes);
-
-  [[nodiscard]] const std::string& folder() const { return folder_; }
-
- private:
-  std::string folder_;
-};
 
 }  // namespace senzing_tune::core

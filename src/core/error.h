@@ -18,6 +18,7 @@ struct Message {
 };
 
 namespace sqlstate {
+inline constexpr std::string_view kSuccessfulCompletion = "00000";
 inline constexpr std::string_view kFeatureNotSupported = "0A000";
 inline constexpr std::string_view kNullValueNotAllowed = "22004";
 inline constexpr std::string_view kInvalidParameterValue = "22023";

@@ -9,8 +9,15 @@ CREATE FUNCTION senzing_tune.read_guard_status()
   LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'senzing_tune_guard_status';
 COMMENT ON FUNCTION senzing_tune.read_guard_status IS 'Backs the view guard_status';
 
+CREATE FUNCTION senzing_tune.read_holdup() RETURNS TABLE (held_back_by text, advice text)
+  LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'senzing_tune_holdup';
+COMMENT ON FUNCTION senzing_tune.read_holdup IS
+  'One row: what now slows or stops the work of senzing_tune, and what would help';
+
 CREATE VIEW senzing_tune.guard_status AS
-  SELECT * FROM senzing_tune.read_guard_status(), senzing_tune.read_member_space();
+  SELECT status.*, members.*, holdup.held_back_by
+  FROM senzing_tune.read_guard_status() AS status, senzing_tune.read_member_space() AS members,
+       senzing_tune.read_holdup() AS holdup;
 COMMENT ON VIEW senzing_tune.guard_status IS
   'One row: whether the guard is running, and how far the cluster is from wraparound';
 
@@ -32,7 +39,8 @@ COMMENT ON FUNCTION senzing_tune.freeze_now IS
   'Freezes, in every database, the small relations of min_age or older, and returns what it did';
 
 REVOKE ALL ON FUNCTION senzing_tune.read_guard_status, senzing_tune.read_guard_log,
-  senzing_tune.freeze_now FROM PUBLIC, pg_monitor;
-GRANT EXECUTE ON FUNCTION senzing_tune.read_guard_status, senzing_tune.read_guard_log TO pg_monitor;
+  senzing_tune.read_holdup, senzing_tune.freeze_now FROM PUBLIC, pg_monitor;
+GRANT EXECUTE ON FUNCTION senzing_tune.read_guard_status, senzing_tune.read_guard_log,
+  senzing_tune.read_holdup TO pg_monitor;
 REVOKE ALL ON senzing_tune.guard_status, senzing_tune.guard_log FROM PUBLIC, pg_monitor;
 GRANT SELECT ON senzing_tune.guard_status, senzing_tune.guard_log TO pg_monitor;

@@ -34,7 +34,8 @@ SELECT ages.xid_age,
        END AS autovacuum_starved_seconds,
        (SELECT multixact_members_pct::float8 / 100
         FROM senzing_tune.read_member_space()) AS multixact_members_ratio,
-       assists.*
+       assists.*,
+       (guard.held_back_by IS NOT NULL)::integer AS held_back
 FROM ages LEFT JOIN guard ON true, senzing_tune.read_assists() AS assists;
 COMMENT ON VIEW senzing_tune.metrics IS
     'One row of numbers about the whole cluster, for Prometheus or another monitoring system';

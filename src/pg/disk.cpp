@@ -44,14 +44,6 @@ std::optional<core::Disk> disk_under(core::Oid tablespace) {
   return disk_at(tablespace_folder(tablespace).c_str());
 }
 
-std::int64_t recycled_wal_bytes() {
-  ShimWal wal{};
-  check(shim_read_wal(&wal));
-  std::uint64_t segment = wal.position / wal.segment_bytes;
-  while (shim_wal_segment_exists(wal.timeline, segment + 1)) ++segment;
-  return static_cast<std::int64_t>((segment + 1) * wal.segment_bytes - wal.position);
-}
-
 void request_checkpoint() { check(shim_request_checkpoint()); }
 
 }  // namespace senzing_tune::pg

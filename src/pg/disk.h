@@ -22,8 +22,6 @@ std::vector<std::string> temporary_folders();
 std::optional<core::Disk> disk_at(const char* folder) noexcept;
 std::optional<core::Disk> disk_under(core::Oid tablespace);
 
-// The part of pg_wal that lies ahead of the insert position, and so takes new WAL at no cost.
-std::int64_t recycled_wal_bytes();
 // Does not wait. It is what frees the WAL that has been written.
 void request_checkpoint();
 

@@ -1,6 +1,5 @@
 #include "shim/catching.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #include "access/xlog.h"
@@ -10,8 +9,6 @@
 #include "miscadmin.h"
 #include "postmaster/bgwriter.h"
 #include "storage/fd.h"
-#include "utils/timeout.h"
-#include "utils/timestamp.h"
 
 #include "shim/disk.h"
 #include "shim/list.h"
@@ -64,33 +61,4 @@ static void list_temporary_tablespaces(uint32_t** tablespaces, size_t* count) {
 const ShimError* shim_list_temporary_tablespaces(uint32_t** tablespaces, size_t* count) {
   *count = 0;
   SHIM_CATCHING(list_temporary_tablespaces(tablespaces, count));
-}
-
-static TimeoutId timer = MAX_TIMEOUTS;
-static bool (*timer_must_cancel)(void);
-static volatile sig_atomic_t timer_has_cancelled;
-
-static void on_timer(void) {
-  const int saved_errno = errno;
-
-  if (timer_must_cancel()) {
-    timer_has_cancelled = true;
-    (void)raise(SIGINT);
-  }
-  errno = saved_errno;
-}
-
-const ShimError* shim_start_cancel_timer(int milliseconds, bool (*must_cancel)(void)) {
-  timer_must_cancel = must_cancel;
-  timer_has_cancelled = false;
-  SHIM_CATCHING({
-    if (timer == MAX_TIMEOUTS) timer = RegisterTimeout(USER_TIMEOUT, on_timer);
-    enable_timeout_every(timer, TimestampTzPlusMilliseconds(GetCurrentTimestamp(), milliseconds),
-                         milliseconds);
-  });
-}
-
-void shim_stop_cancel_timer(void) {
-  disable_timeout(timer, false);
-  if (timer_has_cancelled) QueryCancelPending = false;
 }

@@ -1,4 +1,4 @@
-// Where the server writes, and a timer that can stop this process from writing more.
+// Where the server writes.
 #pragma once
 
 #include <stdbool.h>
@@ -30,12 +30,6 @@ SHIM_FALLIBLE shim_request_checkpoint(void);
 SHIM_FALLIBLE shim_tablespace_folder(uint32_t tablespace, const char** folder);
 // Where this session's temporary files go. Call it in a transaction.
 SHIM_FALLIBLE shim_list_temporary_tablespaces(uint32_t** tablespaces, size_t* count);
-
-// Calls the function from a signal handler at that interval, and cancels the statement whenever it
-// returns true. One timer a process.
-SHIM_FALLIBLE shim_start_cancel_timer(int milliseconds, bool (*must_cancel)(void));
-// Also withdraws a cancel of the timer's that has not been acted on.
-void shim_stop_cancel_timer(void);
 
 #ifdef __cplusplus
 }

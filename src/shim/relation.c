@@ -23,7 +23,10 @@ static ShimRelation facts_of(const FormData_pg_class* form) {
                         .frozen_mxid = form->relminmxid,
                         .is_shared = form->relisshared,
                         .is_catalog = IsCatalogRelationOid(form->oid),
-                        .is_temporary = form->relpersistence == RELPERSISTENCE_TEMP};
+                        .is_temporary = form->relpersistence == RELPERSISTENCE_TEMP,
+                        .is_unmeasured = form->reltuples < 0 &&
+                                         form->relkind != RELKIND_TOASTVALUE &&
+                                         !IsCatalogRelationOid(form->oid)};
 }
 
 static void list_relations(ShimRelation** relations, size_t* count) {

@@ -19,6 +19,7 @@ typedef struct ShimRelation {
   bool is_shared;
   bool is_catalog;
   bool is_temporary;
+  bool is_unmeasured;  // a user's table whose reltuples is -1
 } ShimRelation;
 
 // Every relation of this database that has a relfrozenxid.

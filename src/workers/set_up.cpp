@@ -5,6 +5,7 @@
 #include "pg/guard/assist.h"
 #include "pg/guard/lifetime.h"
 #include "pg/guard/shared_state.h"
+#include "pg/headroom/governor.h"
 #include "pg/jobs/table.h"
 #include "pg/monitor/samples.h"
 #include "workers/monitor/errands.h"
@@ -15,7 +16,8 @@ extern "C" const ShimError* set_up_library() noexcept {
   return pg::entry_point([] {
     pg::guard::define_settings();
     pg::guard::shared_state.request();
-    pg::guard::install_assist();
+    pg::guard::assist_state.request();
+    pg::headroom::install();
     pg::brake::install();
     pg::diagnose::define_settings();
     pg::jobs::request_job_memory();

@@ -46,6 +46,12 @@ SQL_FUNCTION(assists)(const pg::Call& call) {
              {"index_skips_total", steps.of(Outcome::kSkipsIndexes)}});
 }
 
+SQL_FUNCTION(holdup)(const pg::Call& call) {
+  const std::optional<core::headroom::Holdup> holdup = pg::guard::observe_holdup();
+  call.emit({{"held_back_by", core::null_if_empty(holdup ? holdup->obstacle.describe() : "")},
+             {"advice", core::null_if_empty(holdup ? holdup->obstacle.advice() : "")}});
+}
+
 SQL_FUNCTION(member_space)(const pg::Call& call) {
   const std::optional<core::MemberSpace> members = pg::guard::observe_members();
   call.emit(

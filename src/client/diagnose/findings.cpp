@@ -3,6 +3,7 @@
 
 #include "client/commands.h"
 #include "client/diagnose/findings.h"
+#include "client/headroom/beacon.h"
 #include "client/server.h"
 #include "client/wording.h"
 #include "core/diagnose/diagnose.h"
@@ -48,6 +49,8 @@ Facts observe(Connection& connection, const monitor::Sample& sample) {
   if (!facts.cluster.is_standby)
     db::diagnose::observe_part(connection, facts, "the holders of the horizon",
                                [&] { add_holders(connection, facts); });
+  if (const auto obstacle = headroom::read_beacons(connection))
+    facts.holdup = {.obstacle = *obstacle, .has_stopped_work = true};
   db::diagnose::add_server_facts(connection, facts);
   facts.allows_alter_system = facts.allows_alter_system && server.get<bool>("is_superuser");
   try {

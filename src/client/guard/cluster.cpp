@@ -23,6 +23,7 @@ constexpr const char* kSettings = R"(
          least(current_setting('autovacuum_max_workers')::integer,
                current_setting('autovacuum_worker_slots', true)::integer) AS max_workers,
          current_setting('vacuum_failsafe_age') AS failsafe_age,
+         current_setting('vacuum_multixact_failsafe_age') AS mxid_failsafe_age,
          (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'autovacuum worker') AS workers)";
 
 // A transaction's XID reaches the other databases through their next snapshots.
@@ -50,6 +51,7 @@ constexpr const char* kVacuums = R"(
 
 constexpr const char* kRelations = R"(
   SELECT c.oid, c.relfrozenxid, c.relminmxid, c.relisshared, c.relpersistence = 't' AS is_temporary,
+         c.reltuples < 0 AND c.relhasindex AND c.relkind <> 't' AND c.oid >= 16384 AS is_unmeasured,
          c.oid < 12000 AS is_catalog, format('%s.%I', c.relnamespace::regnamespace, c.relname) AS sql_name,
          coalesce(parent.oid, 0) AS parent,
          parent.relnamespace::regnamespace || '.' || quote_ident(parent.relname) AS sql_parent,
@@ -75,6 +77,11 @@ constexpr const char* kGuardedByOthers = R"(
   SELECT d.oid FROM pg_database d
   JOIN pg_stat_activity other ON other.datid = d.oid OR other.usename = session_user AND other.pid < pg_backend_pid()
   WHERE application_name = 'senzing-tune guard' AND d.datname <> current_database())";
+
+core::Ids next_ids_in(const db::Row& database) {
+  return {database.get<std::uint32_t>("datfrozenxid") + database.get<std::int32_t>("xid_age"),
+          database.get<std::uint32_t>("datminmxid") + database.get<std::int32_t>("mxid_age")};
+}
 
 RunningVacuum vacuum_from(const db::Row& row) {
   RunningVacuum vacuum{row.get<int>("pid"),
@@ -102,7 +109,8 @@ std::vector<Relation> query_relations(Connection& connection, std::optional<core
         {{row.get<core::Oid>("oid"),
           {row.get<std::uint32_t>("relfrozenxid"), row.get<std::uint32_t>("relminmxid")},
           row.get<bool>("relisshared") ? Scope::kShared : local,
-          row.get<bool>("is_temporary")},
+          row.get<bool>("is_temporary"),
+          row.get<bool>("is_unmeasured")},
          row.get("sql_name"),
          row.get<bool>("may_vacuum"),
          row.get<core::Oid>("parent"),
@@ -123,6 +131,7 @@ Cluster observe_cluster(Connection& connection, const GuardSettings& settings) {
   cluster.settings.autovacuum_naptime = core::Seconds(server.get<double>("naptime"));
   cluster.settings.autovacuum_max_workers = server.get<int>("max_workers");
   cluster.settings.vacuum_failsafe_age = server.get<std::int64_t>("failsafe_age");
+  cluster.settings.vacuum_multixact_failsafe_age = server.get<std::int64_t>("mxid_failsafe_age");
   cluster.thresholds =
       thresholds_for(cluster.settings, cluster.settings.autovacuum_freeze_max_age.mxid);
   for (const db::Row& row : connection.query(kVacuums)) cluster.vacuums.push_back(vacuum_from(row));
@@ -142,13 +151,16 @@ Cluster observe_cluster(Connection& connection, const GuardSettings& settings) {
                            row.get<std::uint32_t>("datminmxid")};
     cluster.databases.push_back(
         {row.get<core::Oid>("oid"), row.get<core::Oid>("datdba"), row.get("datname"), frozen});
-    horizons.next = {frozen.xid + row.get<std::int32_t>("xid_age"),
-                     frozen.mxid + row.get<std::int32_t>("mxid_age")};
+    horizons.next = next_ids_in(row);
   }
   // SQL does not show it. A vacuum that it holds back makes no progress, and is retried rarely.
   horizons.oldest_running_mxid = horizons.next.mxid;
   sort_oldest_first(cluster.databases, horizons.next);
   return cluster;
+}
+
+core::Ids read_next_ids(Connection& connection) {
+  return next_ids_in(connection.query(concat(kDatabases, " LIMIT 1")).at(0));
 }
 
 std::vector<Relation> list_relations(Connection& connection) {

@@ -15,6 +15,8 @@ namespace senzing_tune::client::guard {
 core::guard::Cluster observe_cluster(Connection& connection,
                                      const core::guard::GuardSettings& settings);
 
+core::Ids read_next_ids(Connection& connection);
+
 struct Relation {
   core::guard::Relation relation{};
   std::string sql_name{};

@@ -9,7 +9,8 @@
 #include <thread>
 
 #include "client/guard/cluster.h"
-#include "core/guard/task.h"
+#include "core/guard/freezing.h"
+#include "core/headroom/headroom.h"
 
 namespace senzing_tune::client::guard {
 
@@ -17,6 +18,14 @@ using Log = std::function<void(std::string_view level, const core::Message&)>;
 
 class RunningLane {
  public:
+  // The vacuum that a lane wants to run, or is running.
+  struct Claim {
+    std::uint64_t number = 0;
+    core::headroom::Demand demand{};
+    std::optional<core::guard::Relation> relation{};
+    bool is_slowed = false;
+  };
+
   RunningLane(core::guard::Lane lane, const core::guard::LaneTask& task,
               const core::guard::GuardSettings& settings, const Parameters& server, const Log& log);
   RunningLane(const RunningLane&) = delete;
@@ -31,22 +40,15 @@ class RunningLane {
 
   // Cancels the vacuum under way.
   void interrupt(const core::guard::Interruption& interruption);
+  [[nodiscard]] std::optional<Claim> claim();
+  void answer(const Claim& claim, const core::headroom::Verdict& verdict);
 
   // For the task's own thread.
-  struct Vacuum {
-    bool skips_indexes = true;
-    bool forces_cleanup = false;
-    bool waits_for_lock = false;
-    core::Ages min_age{};
-  };
-  struct Failure {
-    core::guard::Outcome outcome;
-    std::string detail;
-    std::optional<core::guard::Interruption::Cause> interrupted_by{};
-  };
-  std::optional<Failure> vacuum(Connection& connection, const Relation& relation,
-                                const Vacuum& how);
-  [[nodiscard]] bool must_leave();
+  std::optional<core::guard::Failure> vacuum(Connection& connection, const Relation& relation,
+                                             const core::guard::Freezing& how);
+  std::optional<core::guard::Interruption> reason_to_leave();
+  // The body's queries run even if the lane has been told to leave.
+  void without_cancel(const std::function<void()>& body);
 
   const core::guard::Lane lane;
   const core::guard::LaneTask task;
@@ -55,11 +57,26 @@ class RunningLane {
   core::guard::Watchdog watchdog;
 
  private:
+  // One VACUUM statement, whose pace is set before it starts.
+  struct Run {
+    double pace = 0;
+    core::Instant may_speed_up_at{};
+    bool has_wrong_pace = false;
+  };
+
   void work(Parameters server);
+  bool must_cancel();
+  // Throws HeldBack when it has waited for too long.
+  double await_pace(core::Seconds patience);
 
   std::mutex mutex_;
   std::optional<core::guard::Interruption> interruption_;
-  bool is_vacuuming_ = false;
+  std::optional<Claim> claim_;
+  std::uint64_t claims_ = 0;
+  std::optional<core::headroom::Verdict> verdict_;
+  core::Instant verdict_at_{};
+  std::optional<Run> run_;
+  bool is_uncancellable_ = false;
   std::atomic<int> pid_ = 0;
   std::atomic<bool> is_done_ = false;
   core::guard::TaskReport report_;

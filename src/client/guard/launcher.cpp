@@ -1,10 +1,12 @@
 // The command guard: the extension's policy, fed over one connection.
 #include <algorithm>
 #include <list>
-#include <mutex>
+#include <tuple>
 
 #include "client/commands.h"
 #include "client/guard/watch.h"
+#include "client/headroom/beacon.h"
+#include "client/headroom/lookout.h"
 #include "client/monitor/status.h"
 #include "client/server.h"
 #include "client/wording.h"
@@ -22,14 +24,22 @@ constexpr core::Seconds kLongestWaitToReconnect{5};
 
 bool leaves_work(const TaskReport& report) {
   const Outcome outcome = report.outcome.value_or(Outcome::kFrozen);
-  return !report.completed || report.retries.size() > 0 ||
+  return !report.completed || report.retries.size() > 0 || report.held_work.size() > 0 ||
          (outcome != Outcome::kFrozen && outcome != Outcome::kCleaned);
+}
+
+std::optional<core::Disk> volume_with(std::optional<std::int64_t> free_bytes) {
+  if (!free_bytes) return std::nullopt;
+  return core::Disk{0, *free_bytes, *free_bytes};
 }
 
 class Launcher {
  public:
-  Launcher(const Node& node, const GuardSettings& settings, bool once)
-      : node_(node), settings_(settings), once_(once) {}
+  Launcher(const Node& node, const GuardOptions& options)
+      : node_(node),
+        settings_(options.settings),
+        once_(options.once),
+        lookout_(volume_with(options.free_bytes)) {}
 
   // Returns when it is interrupted or has nothing to do here, and throws if the connection fails.
   Result attend() {
@@ -70,6 +80,7 @@ class Launcher {
 
   void keep_guard(Connection& connection) {
     core::Instant next_reach{};
+    headroom::Beacon beacon(connection);
     for (core::Instant next_check{}; !is_interrupted();) {
       const bool has_news = collect();
       const bool check_is_due = now() >= next_check || (once_ && has_news);
@@ -78,6 +89,7 @@ class Launcher {
         learn_reach(connection);
         next_reach = now() + 60 * settings_.naptime;
       }
+      if (check_is_due || !lanes_.empty()) look_at_headroom(connection, check_is_due);
       if (check_is_due || has_news) {
         cluster_ = observe_cluster(connection, settings_);
         // One run cannot wait to see whether autovacuum comes.
@@ -90,15 +102,50 @@ class Launcher {
         }
         hand_out_tasks(connection.parameters());
       }
-      for (const core::Message& warning : policy_.take_warnings()) log_("warning", warning);
+      answer_claims();
+      if (check_is_due) {
+        const auto holdup = policy_.restraint().holdup(now(), settings_.naptime);
+        beacon.show(holdup ? std::optional(holdup->obstacle) : std::nullopt);
+      }
       if (lanes_.empty() && once_) return;
       if (!lanes_.empty() &&
           !watch(connection, lanes_, cluster_.level(), policy_.has_room_for_cleanup(cluster_)) &&
           std::exchange(settings_.takeover_age, 0) != 0)
         log_("warning",
              {"takeover is off from now on, since this role may not cancel an autovacuum"});
-      sleep_for(lanes_.empty() ? next_check - now() : kWatchdogInterval);
+      if (lanes_.empty()) sleep_for(next_check - now());
+      // A visit makes a claim for each of its relations, and most take a millisecond.
+      for (const core::Instant until = now() + kWatchdogInterval;
+           !lanes_.empty() && now() < until && !is_interrupted(); answer_claims())
+        sleep_for(core::Seconds(0.002));
     }
+  }
+
+  // The last look is good for a moment. Listing a large pg_wal gets at most half of the time.
+  void look_at_headroom(Connection& connection, bool is_due) {
+    const core::Instant started = now();
+    if (!is_due && started < next_look_) return;
+    policy_.restraint().set_headroom(lookout_.look(connection, std::exchange(has_worked_, false)));
+    next_look_ = now() + (now() - started);
+  }
+
+  void answer_claims() {
+    Restraint& restraint = policy_.restraint();
+    std::vector<std::tuple<RunningLane*, RunningLane::Claim, core::headroom::Verdict>> answers;
+    for (RunningLane& lane : lanes_) {
+      std::optional<RunningLane::Claim> claim = lane.claim();
+      if (!claim) continue;
+      claim->demand.priority = restraint.priority_of(lane.task.database, claim->relation, cluster_);
+      const core::headroom::Verdict verdict =
+          restraint.judge(claim->demand, static_cast<int>(lanes_.size()), now());
+      if (verdict.obstacle && (verdict.must_wait() || claim->is_slowed))
+        restraint.note({*verdict.obstacle, claim->demand.priority, verdict.must_wait()}, now());
+      has_worked_ = has_worked_ || !verdict.must_wait() || claim->is_slowed;
+      answers.emplace_back(&lane, *claim, verdict);
+    }
+    // First, since a warning that work overrides must come before that work.
+    for (const core::Message& warning : policy_.take_warnings()) log_("warning", warning);
+    for (const auto& [lane, claim, verdict] : answers) lane->answer(claim, verdict);
   }
 
   void learn_reach(Connection& connection) {
@@ -141,6 +188,9 @@ class Launcher {
   const Node& node_;
   GuardSettings settings_;
   bool once_;
+  headroom::Lookout lookout_;
+  core::Instant next_look_{};
+  bool has_worked_ = false;  // since the last look
   const Log log_ = [this](std::string_view level, const core::Message& message) {
     say(node_, level, reworded(message));
   };
@@ -156,9 +206,9 @@ class Launcher {
 
 }  // namespace
 
-Result run(const Node& node, const GuardSettings& settings, bool once) {
-  Launcher launcher(node, settings, once);
-  if (once) return launcher.attend();
+Result run(const Node& node, const GuardOptions& options) {
+  Launcher launcher(node, options);
+  if (options.once) return launcher.attend();
   while (!is_interrupted()) {
     try {
       launcher.attend();
@@ -170,7 +220,7 @@ Result run(const Node& node, const GuardSettings& settings, bool once) {
                              {core::concat("not guarding, and will keep trying: ", error.what()),
                               error.message().detail, error.message().hint});
     }
-    sleep_for(std::min(settings.naptime, kLongestWaitToReconnect));
+    sleep_for(std::min(options.settings.naptime, kLongestWaitToReconnect));
   }
   say(node, "notice", {"stopped"});
   return {};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "client/commands.h"
+#include "client/headroom/beacon.h"
 #include "client/monitor/sample.h"
 #include "client/monitor/status.h"
 #include "client/server.h"
@@ -11,6 +12,29 @@
 namespace senzing_tune::client::monitor {
 
 using core::concat;
+
+namespace {
+
+struct HeldBack {
+  std::string by;
+  std::string advice;
+};
+
+// The extension's SQL may be of a release without that function.
+std::optional<HeldBack> read_held_back(Connection& connection) {
+  if (const auto obstacle = headroom::read_beacons(connection))
+    return {{obstacle->describe(), obstacle->advice()}};
+  const char* has_function = R"(
+      SELECT FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
+      WHERE nspname = 'senzing_tune' AND proname = 'read_holdup' AND has_function_privilege(pg_proc.oid, 'EXECUTE'))";
+  if (!has_extension(connection) || connection.query(has_function).empty()) return std::nullopt;
+  for (const db::Row& row :
+       connection.query("SELECT * FROM senzing_tune.read_holdup() WHERE held_back_by IS NOT NULL"))
+    return {{row.get("held_back_by"), row.get("advice")}};
+  return std::nullopt;
+}
+
+}  // namespace
 
 Result describe_ages(const core::guard::Cluster& cluster, std::optional<core::Rates> rates) {
   const core::Ages ages = cluster.oldest_ages();
@@ -39,15 +63,20 @@ Result status(const Node& node, core::Seconds sample_time) {
   const core::guard::Cluster& cluster = sample.cluster;
   const char* guard = kGuards.at(static_cast<std::size_t>(find_guard(*connection)));
 
+  const std::optional<HeldBack> held_back = read_held_back(*connection);
+
   Result result = describe_ages(cluster, sample.rates);
   result.data.update({{"standby", cluster.is_standby},
                       {"guard", guard},
+                      {"held_back_by", held_back ? Json(held_back->by) : Json()},
                       {"autovacuum_workers_busy", cluster.autovacuum_workers},
                       {"autovacuum_workers_max", cluster.settings.autovacuum_max_workers},
                       {"schemas", Json::array()}});
   result.text += concat("Guard: ", guard, ". Autovacuum: ", cluster.autovacuum_workers, " of ",
                         cluster.settings.autovacuum_max_workers, " workers busy.",
                         cluster.is_standby ? " This is a standby." : "", "\n");
+  if (held_back)
+    result.text += concat("Held back by ", held_back->by, ". ", held_back->advice, "\n");
   for (const core::monitor::LoadProgress& load : sample.loads) {
     const core::monitor::LoadRates& rates = load.rates;
     result.data["schemas"].push_back({{"name", load.schema_name},

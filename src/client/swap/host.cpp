@@ -17,6 +17,10 @@ constexpr const char* kStep = R"(
          CASE WHEN phase LIKE 'waiting%' THEN nullif(current_locker_pid, 0) END AS awaited
   FROM pg_stat_progress_create_index WHERE pid = $1::integer)";
 
+constexpr const char* kIndex =
+    "SELECT index_relid FROM pg_stat_progress_create_index WHERE pid = $1::integer AND index_relid "
+    "<> 0";
+
 // An ordinary autovacuum yields to a lock request.
 constexpr const char* kUnyieldingVacuum = R"(
   SELECT format('the vacuum of process %s on %s', pid, relid::regclass) AS vacuum
@@ -26,22 +30,27 @@ constexpr const char* kUnyieldingVacuum = R"(
 
 }  // namespace
 
-ConnectionHost::ConnectionHost(Connection& connection, const Node& node)
+ConnectionHost::ConnectionHost(Connection& connection, const Node& node,
+                               std::optional<std::int64_t> free_bytes)
     : connection_(connection),
       node_(node),
       watcher_(open_beside(connection.parameters())),
       pid_(connection.query("SELECT pg_backend_pid() AS pid").at(0).get<int>("pid")),
+      // A build writes on until the next look, so it gets the reserve of a large volume.
+      lookout_(core::Disk{0, free_bytes.value_or(0), std::int64_t{1} << 40}),
       bar_(node) {
   // A concurrent build waits for other transactions as for locks, and blocks no writer meanwhile.
   connection.run("SET lock_timeout = 0; SET default_tablespace = ''");
   burn_rate_.add(guard::observe_cluster(connection, {}));
+  lookout_.look(*watcher_, false);
 }
 
 void ConnectionHost::run_top_level(const std::string& statement) {
   const std::function<bool()> usual = connection_.must_cancel;
   connection_.must_cancel = [this, &usual] {
     if (job_.held_table && now() >= next_look_) look_at_step();
-    return usual() || (danger && job_.held_table);
+    if (watched_ && !watched_->held_back && !danger) look_at_headroom(*watched_);
+    return usual() || (danger && job_.held_table) || (watched_ && watched_->held_back);
   };
   try {
     connection_.run_as_typed(statement);
@@ -70,6 +79,57 @@ void ConnectionHost::look_at_step() {
   }
 }
 
+core::headroom::Verdict ConnectionHost::ask(const core::headroom::Demand& demand) {
+  // The bursts that prove a standby's speed are ours.
+  return lookout_.look(*watcher_, demand.proven_burst_bytes > 0).judge(demand);
+}
+
+void ConnectionHost::under_headroom(const db::swap::Build& build, const Body& body) {
+  const core::headroom::Verdict verdict = ask(build.demand);
+  if (verdict.must_wait() && verdict.obstacle) throw core::headroom::HeldBack(*verdict.obstacle);
+  beacon_.show(std::nullopt);
+  watched_.emplace(build, lookout_.growth()).build.demand.has_started = true;
+  try {
+    body();
+  } catch (const core::Error& error) {
+    const std::optional<core::headroom::HeldBack> held_back = std::move(watched_->held_back);
+    watched_.reset();
+    if (held_back && error.sqlstate() == core::sqlstate::kQueryCanceled && !is_interrupted())
+      throw core::headroom::HeldBack(*held_back);
+    throw;
+  }
+  watched_.reset();
+}
+
+// Whether the load has left the build the room that it still needs. Waiting until the volume is
+// down to its reserve would be too late for a client.
+bool ConnectionHost::still_fits(const WatchedBuild& watched) const {
+  const core::Disk volume = lookout_.volume().value_or(core::Disk{});
+  const headroom::Lookout::Growth now = lookout_.growth();
+  const std::int64_t sorted = now.temporary_files - watched.growth_before.temporary_files;
+  const std::int64_t files = watched.build.file_bytes - watched.index_bytes - sorted;
+  const std::int64_t wal =
+      std::min(watched.build.demand.wal_bytes - watched.index_bytes,
+               watched.build.wal_growth - (now.wal - watched.growth_before.wal));
+  return volume.spare_bytes() >= std::max<std::int64_t>(files, 0) + std::max<std::int64_t>(wal, 0);
+}
+
+void ConnectionHost::look_at_headroom(WatchedBuild& watched) {
+  try {
+    for (const db::Row& row : watcher_->query(kIndex, pid_))
+      watched.index_bytes = watcher_->relation_bytes(row.get<core::Oid>("index_relid")).value_or(0);
+    const core::headroom::Verdict verdict =
+        lookout_.look(*watcher_, watched.index_bytes > 0).judge(watched.build.demand);
+    if (!still_fits(watched)) {
+      watched.held_back.emplace("base", lookout_.volume().value_or(core::Disk{}).free_bytes);
+    } else if (verdict.must_wait() && verdict.obstacle) {
+      watched.held_back.emplace(*verdict.obstacle);
+    }
+  } catch (const core::Error& error) {
+    if (!is_interrupted()) danger = concat("the server can no longer be watched: ", error.what());
+  }
+}
+
 void ConnectionHost::limit_lock_waits() {
   bar_.clear();
   connection_.must_cancel = [] { return false; };
@@ -86,23 +146,20 @@ core::schema::Storage ConnectionHost::observe_storage() {
                           .query(R"(
       SELECT pg_size_bytes(current_setting('maintenance_work_mem')) AS sort_memory,
              current_setting('max_parallel_maintenance_workers') <> '0' AS is_parallel,
-             current_setting('wal_level') <> 'minimal' AS logs_builds,
-             pg_size_bytes(current_setting('max_wal_size')) AS max_wal_size)")
+             current_setting('wal_level') <> 'minimal' AS logs_builds)")
                           .at(0);
-  // As if everything were on one volume, and pg_wal had yet to grow to its limit.
+  const core::headroom::Capacity capacity = observe_capacity();
+  // As if everything were on one volume.
   core::schema::Storage storage{
       .folders = {{"", "base"}},
       .temporary_folders = {"base"},
-      .disk_at =
-          [this](const std::string&) {
-            return core::Disk{0, free_bytes, std::int64_t{1} << 40};
-          },
+      .disk_at = [volume = capacity.storage_grows ? std::nullopt : lookout_.volume()](
+                     const std::string&) { return volume; },
       .bytes_of =
           [this](core::Oid relation) { return connection_.relation_bytes(relation).value_or(0); },
       .sort_memory_bytes = row.get<std::int64_t>("sort_memory"),
       .sorts_in_parallel = row.get<bool>("is_parallel"),
-      .wal = {.logs_builds = row.get<bool>("logs_builds"),
-              .max_wal_size = row.get<std::int64_t>("max_wal_size")}};
+      .wal = core::schema::wal_of(capacity, row.get<bool>("logs_builds"))};
   for (const auto& [sql_name, oid] : db::schema::list_tablespaces(connection_))
     storage.folders[sql_name] = "base";
   return storage;
@@ -146,9 +203,15 @@ void ConnectionHost::wait_out_vacuums(core::jobs::Phase /*phase*/, const db::swa
   }
 }
 
-// It cannot see when there is room again, so it does not wait for that.
-void ConnectionHost::note_shortage(const core::Message& shortage, bool /*is_of_wal*/) {
-  throw core::Error(core::sqlstate::kObjectNotInPrerequisiteState, shortage);
+void ConnectionHost::note_holdup(const core::Message& message,
+                                 const core::headroom::Obstacle& obstacle) {
+  // It cannot see a volume grow, so it does not wait for that.
+  if (obstacle.kind == core::headroom::Obstacle::Kind::kVolume || obstacle.is_ignorance())
+    throw core::Error(core::sqlstate::kObjectNotInPrerequisiteState, message);
+  beacon_.show(obstacle);
+  if (!holdups_said_.insert(message.text).second) return;
+  bar_.clear();
+  say(node_, "warning", {"waiting: " + message.text, message.detail, message.hint});
 }
 
 }  // namespace senzing_tune::client::swap

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "client/connection.h"
+#include "client/headroom/beacon.h"
+#include "client/headroom/lookout.h"
 #include "client/swap/progress.h"
 #include "core/guard/burn_rate.h"
 #include "db/swap/host.h"
@@ -12,7 +15,7 @@ namespace senzing_tune::client::swap {
 // Runs an online swap over one connection, and watches it over a second.
 class ConnectionHost : public db::swap::Host {
  public:
-  ConnectionHost(Connection& connection, const Node& node);
+  ConnectionHost(Connection& connection, const Node& node, std::optional<std::int64_t> free_bytes);
   ConnectionHost(const ConnectionHost&) = delete;
   ConnectionHost& operator=(const ConnectionHost&) = delete;
   ~ConnectionHost() override { connection_.must_cancel = is_interrupted; }
@@ -20,7 +23,10 @@ class ConnectionHost : public db::swap::Host {
   void transaction(const Body& body) override { connection_.transaction(body); }
   void aborting_on_error(const Body& body) override { body(); }
   void run_top_level(const std::string& statement) override;
-  void watching_disks(const core::Writes& /*writes*/, const Body& body) override { body(); }
+  core::headroom::Capacity observe_capacity() override { return lookout_.observe(*watcher_); }
+  core::headroom::Verdict ask(const core::headroom::Demand& demand) override;
+  void under_headroom(const db::swap::Build& build, const Body& body) override;
+  void watching_disks(const Body& body) override { body(); }
   void limit_lock_waits() override;
   db::swap::Situation observe(core::swap::Aim aim) override;
   core::schema::Storage observe_storage() override;
@@ -29,18 +35,30 @@ class ConnectionHost : public db::swap::Host {
   void update(const std::function<void(core::jobs::Job&)>& change) override;
   void pause(core::Seconds time) override;
   void wait_out_vacuums(core::jobs::Phase phase, const db::swap::Tables& tables) override;
-  void note_shortage(const core::Message& shortage, bool is_of_wal) override;
+  void note_holdup(const core::Message& message, const core::headroom::Obstacle& obstacle) override;
 
-  std::int64_t free_bytes = 0;        // as the user says
   std::optional<std::string> danger;  // for which it cancelled the work
 
  private:
+  struct WatchedBuild {
+    db::swap::Build build;
+    headroom::Lookout::Growth growth_before;
+    std::int64_t index_bytes = 0;
+    std::optional<core::headroom::HeldBack> held_back{};
+  };
+
   void look_at_step();
+  void look_at_headroom(WatchedBuild& watched);
+  [[nodiscard]] bool still_fits(const WatchedBuild& watched) const;
 
   Connection& connection_;
   const Node& node_;
   std::unique_ptr<Connection> watcher_;
   int pid_;
+  headroom::Lookout lookout_;
+  headroom::Beacon beacon_{*watcher_};
+  std::optional<WatchedBuild> watched_;
+  std::set<std::string> holdups_said_;
   core::guard::BurnRate burn_rate_;
   core::jobs::Job job_;
   ProgressBar bar_;

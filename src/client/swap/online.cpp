@@ -37,15 +37,17 @@ void require_turn(Connection& connection) {
 
 void require_disk(ConnectionHost& host, const core::swap::Plan& plan,
                   std::optional<std::int64_t> free_bytes) {
-  host.free_bytes = free_bytes.value_or(0);
-  const core::schema::Storage storage = host.observe_storage();
-  if (free_bytes) return require_disk_space(plan, storage);
+  core::schema::Storage storage = host.observe_storage();
+  std::optional<core::Disk> volume = storage.disk_at("base");
+  if (free_bytes || !volume) return require_disk_space(plan, storage);
+  volume->free_bytes = 0;
+  storage.disk_at = [&volume](const std::string&) { return volume; };
   while (const auto shortage = find_disk_shortage(plan, storage))
-    host.free_bytes = shortage->needed_bytes;
-  if (host.free_bytes == 0) return;
+    volume->free_bytes = shortage->needed_bytes;
+  if (volume->free_bytes == 0) return;
   throw core::Error(core::sqlstate::kObjectNotInPrerequisiteState,
                     {core::concat("the new indexes need about ",
-                                  core::describe_bytes(host.free_bytes), " of free disk space"),
+                                  core::describe_bytes(volume->free_bytes), " of free disk space"),
                      "That includes their sorts and their WAL. The server's disk cannot be seen "
                      "from here, and a full one would stop the server.",
                      "Look up how much is free, and pass it as in --free-disk=500GB."});
@@ -94,7 +96,7 @@ Result run(const Node& node, const SwapOptions& options) {
     return run_as_job(*connection, node, schema, options.aim);
 
   require_turn(*connection);
-  ConnectionHost host(*connection, node);
+  ConnectionHost host(*connection, node, options.free_bytes);
   const db::swap::Situation now = host.observe(options.aim);
   if (now.plan.is_done()) return done("unchanged", "Nothing to do.\n");
   require_disk(host, now.plan, options.free_bytes);

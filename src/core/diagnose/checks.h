@@ -59,6 +59,7 @@ Findings check_member_space(const Facts& facts);
 
 // freezing.cpp
 Findings check_guard(const Facts& facts);
+Findings check_held_back(const Facts& facts);
 Findings check_autovacuum_off(const Facts& facts);
 Findings check_starvation(const Facts& facts);
 

@@ -23,6 +23,7 @@ std::span<const Rule> rules() {
       {"load_stalled", check_stall},
       {"horizon_held", check_horizon},
       {"guard", check_guard},
+      {"held_back", check_held_back},
       {"autovacuum_off", check_autovacuum_off},
       {"slow_vacuum", check_slow_vacuums},
       {"autovacuum_starved", check_starvation},

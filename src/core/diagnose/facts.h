@@ -13,6 +13,7 @@
 #include "core/guard/holders.h"
 #include "core/guard/log_entry.h"
 #include "core/guard/rows.h"
+#include "core/headroom/holdups.h"
 #include "core/monitor/index_health.h"
 #include "core/monitor/unsafe_run.h"
 #include "core/schema/saved.h"
@@ -179,7 +180,8 @@ struct Facts {
   Timestamp now{};
   guard::Cluster cluster{};
   Oid database = 0;
-  std::optional<Guard> guard{};          // unset unless it is started
+  std::optional<Guard> guard{};  // unset unless it is started
+  std::optional<headroom::Holdup> holdup{};
   std::vector<guard::Holder> holders{};  // oldest first
   std::vector<int> index_builders{};
   std::optional<OldRelation> oldest_relation{};  // of this database

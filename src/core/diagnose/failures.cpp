@@ -25,6 +25,8 @@ bool lacked_room(const Attempt& attempt) {
   return attempt.detail.starts_with("too little room") || says(attempt, "(SQLSTATE 53100)");
 }
 
+bool was_held_back(const Attempt& attempt) { return attempt.detail.starts_with("held back by"); }
+
 bool met_a_session(const Attempt& attempt) {
   return attempt.outcome != guard::Outcome::kFailed &&
          (says(attempt, "pinned") || says(attempt, "locked by") || says(attempt, "for a lock"));
@@ -34,7 +36,7 @@ bool met_a_session(const Attempt& attempt) {
 const Attempt* find_general_failure(const Facts& facts, std::string_view database) {
   const auto last = std::ranges::find(facts.attempts, database, &Attempt::database);
   if (last != facts.attempts.end() && went_wrong(*last) &&
-      (last->sql_relation.empty() || lacked_room(*last)))
+      (last->sql_relation.empty() || lacked_room(*last) || was_held_back(*last)))
     return &*last;
   return !facts.attempts.empty() && lacked_room(facts.attempts.front()) ? &facts.attempts.front()
                                                                         : nullptr;
@@ -157,6 +159,10 @@ std::string step_after(const Facts& facts, const Attempt& failure) {
         facts.cluster.settings.mode == guard::Mode::kOn ? "The guard then resumes. "
                                                         : "Then turn the guard on. ",
         "A vacuum by hand could fill the disk and stop the server.");
+  }
+  if (was_held_back(failure)) {
+    return concat(facts.holdup ? facts.holdup->obstacle.advice() + " " : "",
+                  "The guard resumes by itself. A vacuum by hand would not give way.");
   }
   if (failure.sql_relation.empty())
     return "Find that failure in the server log, and remove its cause.";

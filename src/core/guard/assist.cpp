@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "core/guard/rescue_speed.h"
@@ -21,10 +22,20 @@ constexpr double kAssumedSlowdown = 10;
 constexpr std::int64_t kUsualFreezeMinAge = 50'000'000;
 // Starting a helper takes longer than reading this.
 constexpr std::int64_t kLeastBytesToReadAhead = std::int64_t{4} << 20;
+// Unlike a lane, an autovacuum is never cancelled for the headroom's sake, so it has to end.
+constexpr double kSlowestAutovacuum = 512 * 1024;
 
 bool is_same_vacuum(const RunningVacuum& before, const RunningVacuum& now) {
   return before.database == now.database && before.relation == now.relation &&
          before.scanned_bytes <= now.scanned_bytes;
+}
+
+// Skipping frozen pages makes a scan jump, which says nothing of its next look.
+std::int64_t bytes_between_looks(const RunningVacuum& before, const RunningVacuum& now,
+                                 Seconds time) {
+  constexpr double kFastestScan = 1e9;
+  return std::min<std::int64_t>(now.scanned_bytes - before.scanned_bytes,
+                                std::llround(kFastestScan * std::min(time.count(), 1e6)));
 }
 
 std::string describe_runner(const RunningVacuum& vacuum) {
@@ -53,12 +64,14 @@ void Assist::watch(const Cluster& cluster) {
     Watch& watch = running[vacuum.pid] =
         goes_on ? std::move(earlier->second)
                 : Watch{.vacuum = vacuum, .first_seen = cluster.now, .step_since = cluster.now};
+    watch.bytes_between_looks = bytes_between_looks(watch.vacuum, vacuum, cluster.now - looked_at_);
     watch.vacuum = vacuum;
     watch.pace.add(vacuum, cluster.now, cluster.settings.naptime);
     if (const std::optional<double> speed = watch.pace.speed())
       watch.speeds[std::min(watch.step, kReadAhead)] = *speed;
   }
   watches_ = std::move(running);
+  looked_at_ = cluster.now;
 }
 
 // A vacuum leaves its relation as old as it took, and the next one has to end in time too.
@@ -85,7 +98,10 @@ void Assist::set_deadlines(const Cluster& cluster, const Urgency& urgency,
     watch.time_left = would_gain(database->oid, relation, cluster)
                           ? urgency.time_to_target(cluster.ages_of(relation.frozen))
                           : kForever;
+    watch.time_to_stop = kForever;
     if (watch.time_left < kForever) {
+      watch.time_to_stop =
+          time_until(kStopAge, cluster.ages_of(relation.frozen), urgency.planned_rates());
       // Never 0, which stands for a relation that is past the target and takes every step at once.
       watch.time_left =
           std::min(watch.time_left,
@@ -106,8 +122,6 @@ void Assist::set_deadlines(const Cluster& cluster, const Urgency& urgency,
 std::vector<AssistStep> Assist::steps_for(const Watch& watch, const Cluster& cluster) {
   const GuardSettings& settings = cluster.settings;
   if (!cluster.is_guarded() || settings.mode != Mode::kOn || !settings.assists) return {kNone};
-  // Unlike a lane, another's vacuum cannot be stopped short of a full disk.
-  if (cluster.is_short_of_wal_room && !watch.vacuum.lane) return {kNone};
   const bool is_meant_to_be_slow = watch.vacuum.lane && settings.rescue_cost_delay > Seconds(0);
   const bool takes_orders = watch.vacuum.is_autovacuum && settings.reaches_autovacuum;
   std::vector steps{kNone};
@@ -116,12 +130,12 @@ std::vector<AssistStep> Assist::steps_for(const Watch& watch, const Cluster& clu
       watch.vacuum.lane.value_or(Lane::kRescue) == Lane::kRescue &&
       watch.vacuum.total_bytes >= kLeastBytesToReadAhead)
     steps.push_back(kReadAhead);
-  if (takes_orders) steps.push_back(kSkipIndexes);
+  if (takes_orders && (watch.may_skip_indexes || watch.step == kSkipIndexes))
+    steps.push_back(kSkipIndexes);
   return steps;
 }
 
-std::optional<Seconds> Assist::remaining_at(AssistStep step, const Watch& watch,
-                                            const Cluster& cluster) {
+std::optional<Seconds> Assist::remaining_at(AssistStep step, const Watch& watch) {
   const AssistStep for_speed = std::min(step, kReadAhead);
   std::optional<double> speed;
   // A faster step that has not been measured yet is at least as fast as the last one.
@@ -130,14 +144,12 @@ std::optional<Seconds> Assist::remaining_at(AssistStep step, const Watch& watch,
   } else if (above != watch.speeds.end()) {
     speed = above->second / kAssumedSlowdown;
   }
-  const bool skips =
-      step == kSkipIndexes && watch.facts &&
-      cluster.ages_of(watch.facts->relation.frozen).xid > least_failsafe_age(cluster.settings);
+  const bool skips = step == kSkipIndexes;
   return watch.pace.remaining(speed, watch.facts && !skips ? watch.facts->index_bytes : 0);
 }
 
 bool Assist::is_late(const Watch& watch, const Cluster& cluster) {
-  const std::optional<Seconds> remaining = remaining_at(watch.step, watch, cluster);
+  const std::optional<Seconds> remaining = remaining_at(watch.step, watch);
   // Seeing that a step was too little takes two naptimes.
   return watch.time_left == Seconds(0) ||
          (remaining &&
@@ -154,41 +166,52 @@ void Assist::decide(Watch& watch, const Cluster& cluster) {
     step = steps.back();
   } else if (is_measured && is_late(watch, cluster)) {
     if (step != steps.back()) step = *std::next(current);
-  } else if (is_measured && step != kNone) {
-    const std::optional<Seconds> slower = remaining_at(*std::prev(current), watch, cluster);
+  } else if (is_measured && step != kNone && step != kSkipIndexes) {
+    const std::optional<Seconds> slower = remaining_at(*std::prev(current), watch);
     if (slower && (*slower + 2 * cluster.settings.naptime) * kMarginToStepDown < watch.time_left)
       step = *std::prev(current);
   }
+  // More speed is of no use to a vacuum that may not write faster.
+  const bool is_held =
+      watch.verdict.must_wait() || (is_slowed(watch, cluster) && step == kReadAhead);
+  if (step > *current && is_held) step = *current;
   if (step != watch.step) move_to(step, watch, cluster);
   watch.exhausted_since =
-      step == steps.back() ? std::min(watch.exhausted_since, cluster.now) : kNever;
+      step == steps.back() || is_held ? std::min(watch.exhausted_since, cluster.now) : kNever;
+}
+
+void Assist::add_to_log(const Watch& watch, const Cluster& cluster, Outcome outcome,
+                        const std::string& detail) {
+  const Database* database = cluster.find_database(watch.vacuum.database);
+  LogEntry& entry = log_.emplace_back(
+      LogEntry{.database = Name(database != nullptr ? database->name : ""),
+               .lane = Lane::kAssist,
+               .outcome = outcome,
+               .detail = Detail(concat(describe_runner(watch.vacuum), " ", detail))});
+  if (!watch.facts) return;
+  entry.encoding = watch.facts->encoding;
+  entry.relation = watch.facts->name;
+  entry.age_before = cluster.ages_of(watch.facts->relation.frozen).xid;
 }
 
 void Assist::move_to(AssistStep step, Watch& watch, const Cluster& cluster) {
   static constexpr std::array kStepOutcomes{Outcome::kEased, Outcome::kUnthrottled,
                                             Outcome::kReadAhead, Outcome::kSkipsIndexes};
-  static constexpr std::array kEasedTo{"runs at its own pace again", "needs no reading ahead",
-                                       "is not told to skip its indexes any more"};
-  const Database* database = cluster.find_database(watch.vacuum.database);
-  const auto add = [&](Outcome outcome, const std::string& detail) {
-    log_.push_back({.database = Name(database != nullptr ? database->name : ""),
-                    .encoding = watch.facts->encoding,
-                    .relation = watch.facts->name,
-                    .lane = Lane::kAssist,
-                    .outcome = outcome,
-                    .age_before = cluster.ages_of(watch.facts->relation.frozen).xid,
-                    .detail = Detail(concat(describe_runner(watch.vacuum), " ", detail))});
-  };
+  static constexpr std::array kEasedTo{"runs at its own pace again", "needs no reading ahead"};
   const std::string need =
       watch.time_left == Seconds(0)
           ? "has no time left"
-          : concat("needed ",
-                   describe(remaining_at(watch.step, watch, cluster).value_or(Seconds(0))),
+          : concat("needed ", describe(remaining_at(watch.step, watch).value_or(Seconds(0))),
                    " more with ", describe(watch.time_left), " left");
-  if (step < watch.step) add(Outcome::kEased, kEasedTo.at(static_cast<std::size_t>(step)));
+  if (step < watch.step) {
+    add_to_log(watch, cluster, Outcome::kEased,
+               watch.step == kSkipIndexes
+                   ? "is no longer assisted, but stays unthrottled if its failsafe has fired"
+                   : kEasedTo.at(static_cast<std::size_t>(step)));
+  }
   for (const AssistStep taken : steps_for(watch, cluster)) {
     if (taken > watch.step && taken <= step)
-      add(kStepOutcomes.at(static_cast<std::size_t>(taken)), need);
+      add_to_log(watch, cluster, kStepOutcomes.at(static_cast<std::size_t>(taken)), need);
   }
   if (watch.step < kReadAhead)
     watch.helpers = HelperCount(step == kReadAhead ? watch.pace.speed() : std::nullopt);
@@ -200,7 +223,7 @@ void Assist::move_to(AssistStep step, Watch& watch, const Cluster& cluster) {
 Outlook Assist::outlook_of(const Watch& watch, const Cluster& cluster) {
   const RunningVacuum& vacuum = watch.vacuum;
   Outlook outlook{vacuum.pid,  vacuum.database,    vacuum.relation,
-                  watch.facts, watch.pace.speed(), remaining_at(watch.step, watch, cluster)};
+                  watch.facts, watch.pace.speed(), remaining_at(watch.step, watch)};
   const bool is_in_time = outlook.remaining && *outlook.remaining < watch.time_left;
   // Without the facts, the deadline is only the earliest that it could be.
   if (is_in_time || (watch.facts && (outlook.remaining || watch.time_left == Seconds(0))))
@@ -208,13 +231,16 @@ Outlook Assist::outlook_of(const Watch& watch, const Cluster& cluster) {
   const auto has_taken = [&watch, steps = steps_for(watch, cluster)](AssistStep step) {
     return watch.step >= step && std::ranges::count(steps, step) > 0;
   };
-  outlook.lifts_throttle = has_taken(kUnthrottle);
-  outlook.reads_ahead = has_taken(kReadAhead);
+  const bool must_wait = watch.verdict.must_wait();
   outlook.skips_indexes = has_taken(kSkipIndexes);
+  outlook.lifts_throttle = has_taken(kUnthrottle) && (!must_wait || outlook.skips_indexes);
+  outlook.reads_ahead = has_taken(kReadAhead) && !must_wait;
+  if (outlook.lifts_throttle || is_paced_unassisted(watch, cluster))
+    outlook.pace = std::max(watch.verdict.pace, kSlowestAutovacuum);
   return outlook;
 }
 
-std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency,
+std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency, Restraint& restraint,
                              const std::vector<Seconds>& latest_starts, int spare_workers) {
   watch(cluster);
   set_deadlines(cluster, urgency, latest_starts);
@@ -225,8 +251,14 @@ std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency,
   });
 
   std::set<Oid> to_visit;
+  const auto sharers =
+      static_cast<int>(std::ranges::count_if(outlooks_, &Outlook::has_orders) +
+                       std::ranges::count_if(cluster.vacuums, [](const auto& each) {
+                         return each.lane.has_value();
+                       }));
   outlooks_.clear();
   for (Watch* watch : by_urgency) {
+    ask_headroom(*watch, cluster, restraint, sharers);
     const bool has_asked_lately =
         watch->asked_at != kNever && cluster.now - watch->asked_at < 30 * cluster.settings.naptime;
     if (watch->facts) {
@@ -236,8 +268,11 @@ std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency,
       watch->asked_at = cluster.now;
     }
     Outlook& outlook = outlooks_.emplace_back(outlook_of(*watch, cluster));
+    if (outlook.lifts_throttle && watch->verdict.overridden)
+      restraint.note_overriding(*watch->verdict.overridden, cluster.now);
+    note_holdup(*watch, cluster, restraint);
     const RunningVacuum& vacuum = watch->vacuum;
-    if (outlook.reads_ahead && vacuum.is_scanning() &&
+    if (outlook.reads_ahead && !is_slowed(*watch, cluster) && vacuum.is_scanning() &&
         vacuum.total_bytes - vacuum.scanned_bytes >= kLeastBytesToReadAhead)
       outlook.helpers = watch->helpers.update(vacuum.scanned_bytes, cluster.now,
                                               cluster.settings.naptime, std::max(spare_workers, 0));
@@ -251,9 +286,7 @@ bool Assist::is_active() const {
                              [](const auto& entry) { return entry.second.step != kNone; });
 }
 
-bool Assist::is_needed() const {
-  return std::ranges::count(outlooks_, std::optional(false), &Outlook::is_in_time) > 0;
-}
+bool Assist::has_orders() const { return std::ranges::any_of(outlooks_, &Outlook::has_orders); }
 
 Instant Assist::exhausted_since(int pid) const {
   const auto found = watches_.find(pid);

@@ -4,6 +4,10 @@
 // It comes down when the step below would do with plenty to spare. The launcher is in no database,
 // so it first assumes that a relation is as old as its database, and asks a visit only if that
 // looks bad.
+//
+// No step is taken while the headroom says wait, and a lifted throttle comes back whenever the
+// vacuum is ahead of the headroom's pace. Skipping the indexes fires PostgreSQL's failsafe, which
+// cannot be undone, so a vacuum never comes down from that step.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +17,7 @@
 #include <vector>
 
 #include "core/guard/helper_count.h"
+#include "core/guard/restraint.h"
 #include "core/guard/task.h"
 #include "core/guard/urgency.h"
 #include "core/guard/vacuum_pace.h"
@@ -35,6 +40,11 @@ struct Outlook {
   bool reads_ahead = false;
   bool skips_indexes = false;
   int helpers = 0;
+
+  // In bytes of WAL a second, for an autovacuum that has no throttle or has had it lifted.
+  double pace = headroom::kAnyPace;
+
+  [[nodiscard]] bool has_orders() const { return lifts_throttle || pace != headroom::kAnyPace; }
 };
 
 class Assist {
@@ -43,13 +53,15 @@ class Assist {
 
   // At each check, and more often while is_active(). `latest_starts` has, soonest first, the times
   // by which autovacuum workers must be free for waiting relations. Returns the databases to visit.
-  std::set<Oid> update(const Cluster& cluster, const Urgency& urgency,
+  std::set<Oid> update(const Cluster& cluster, const Urgency& urgency, Restraint& restraint,
                        const std::vector<Seconds>& latest_starts, int spare_workers);
+  // That process has just had to slow down to keep to its pace.
+  void note_slowed(int pid, Instant now);
 
   // Most urgent first.
   [[nodiscard]] const std::vector<Outlook>& outlooks() const { return outlooks_; }
   [[nodiscard]] bool is_active() const;
-  [[nodiscard]] bool is_needed() const;
+  [[nodiscard]] bool has_orders() const;
   // Since when all that can be done for that vacuum has been done.
   [[nodiscard]] Instant exhausted_since(int pid) const;
   // Without their times, which the caller adds.
@@ -68,25 +80,39 @@ class Assist {
     std::map<AssistStep, double> speeds{};  // the last measured at each step
     HelperCount helpers{};
     Seconds time_left = kForever;
+    Seconds time_to_stop = kForever;
+    std::int64_t bytes_between_looks = 0;
+    bool may_skip_indexes = false;
+    headroom::Priority priority = headroom::Priority::kCanWait;
+    headroom::Verdict verdict{};
+    Instant slowed_at{-kForever};
+    std::set<std::string> obstacles_logged{};
   };
 
   void watch(const Cluster& cluster);
   void set_deadlines(const Cluster& cluster, const Urgency& urgency,
                      const std::vector<Seconds>& latest_starts);
+  void note_holdup(Watch& watch, const Cluster& cluster, Restraint& restraint);
+  void add_to_log(const Watch& watch, const Cluster& cluster, Outcome outcome,
+                  const std::string& detail);
   void decide(Watch& watch, const Cluster& cluster);
   void move_to(AssistStep step, Watch& watch, const Cluster& cluster);
 
   static Seconds time_before_next(const Watch& watch, const Cluster& cluster,
                                   const Urgency& urgency);
+  static void ask_headroom(Watch& watch, const Cluster& cluster, Restraint& restraint, int sharers);
+  static bool pays_to_skip_indexes(const Watch& watch, const Cluster& cluster);
+  static bool is_paced_unassisted(const Watch& watch, const Cluster& cluster);
+  static bool is_slowed(const Watch& watch, const Cluster& cluster);
   static std::vector<AssistStep> steps_for(const Watch& watch, const Cluster& cluster);
-  static std::optional<Seconds> remaining_at(AssistStep step, const Watch& watch,
-                                             const Cluster& cluster);
+  static std::optional<Seconds> remaining_at(AssistStep step, const Watch& watch);
   static bool is_late(const Watch& watch, const Cluster& cluster);
   static Outlook outlook_of(const Watch& watch, const Cluster& cluster);
 
   std::map<int, Watch> watches_;
   std::vector<Outlook> outlooks_;
   std::vector<LogEntry> log_;
+  Instant looked_at_{};
 };
 
 }  // namespace senzing_tune::core::guard

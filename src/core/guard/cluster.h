@@ -57,7 +57,6 @@ struct Cluster {
   std::vector<RunningVacuum> vacuums{};
   int autovacuum_workers = 0;
   std::optional<MemberSpace> members{};  // unknown on a standby
-  bool is_short_of_wal_room = false;
 
   [[nodiscard]] Ages ages_of(Ids frozen) const { return ages(frozen, horizons.next); }
   // The oldest on each counter.

@@ -14,7 +14,7 @@ std::string_view name_of(Lane lane) {
 std::string_view name_of(Outcome outcome) {
   static constexpr std::array kNames{"frozen",        "would_freeze", "skipped",     "no_progress",
                                      "yielded",       "failed",       "unthrottled", "read_ahead",
-                                     "skips_indexes", "eased",        "cleaned"};
+                                     "skips_indexes", "eased",        "cleaned",     "held_back"};
   return kNames.at(static_cast<std::size_t>(outcome));
 }
 

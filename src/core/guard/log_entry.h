@@ -24,10 +24,11 @@ enum class Outcome : std::uint8_t {
   kReadAhead,
   kSkipsIndexes,
   kEased,
-  kCleaned
+  kCleaned,
+  kHeldBack  // slowed by the headroom, or not assisted because of it
 };
 inline constexpr int kLanes = 4;
-inline constexpr int kOutcomes = 11;
+inline constexpr int kOutcomes = 12;
 
 constexpr bool freezes(Lane lane) { return lane == Lane::kSmall || lane == Lane::kRescue; }
 

@@ -4,8 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "core/disk.h"
-
 namespace senzing_tune::core::guard {
 
 void GuardPolicy::check(const Cluster& cluster, std::optional<std::int64_t> brake_age) {
@@ -14,6 +12,8 @@ void GuardPolicy::check(const Cluster& cluster, std::optional<std::int64_t> brak
   visits_.begin_check(cluster);
   for (const Oid database : rescues_.begin_check(cluster)) visits_.request_visit(database);
   for (const Oid database : alarm_.begin_check(cluster, rates())) visits_.request_visit(database);
+  restraint_.update_priorities(cluster, urgency_, rescues_.overdue_bytes());
+  resume_held_work(cluster);
 
   // A waiting relation needs an autovacuum worker only if no rescue lane is free for it.
   const bool is_starved = cluster.autovacuum_workers >= cluster.settings.autovacuum_max_workers;
@@ -27,32 +27,30 @@ void GuardPolicy::check(const Cluster& cluster, std::optional<std::int64_t> brak
 
 void GuardPolicy::update_assists(const Cluster& cluster, int extra_lanes) {
   const int spare_workers = cluster.settings.extra_workers - extra_lanes;
-  for (const Oid database : assist_.update(cluster, urgency_, latest_starts_, spare_workers))
+  for (const Oid database :
+       assist_.update(cluster, urgency_, restraint_, latest_starts_, spare_workers))
     visits_.request_visit(database);
   for (const Outlook& outlook : assist_.outlooks()) {
     if (outlook.skips_indexes) cleanups_.owe({outlook.database, outlook.relation});
   }
-  const bool holds_back =
-      cluster.is_short_of_wal_room && cluster.settings.assists && assist_.is_needed();
-  if (holds_back && !has_warned_of_wal_) {
-    warnings_.push_back(
-        {"senzing_tune does not speed up a late vacuum: " + describe_shortage(kWalFolder),
-         "A faster vacuum writes its WAL sooner.", advice_on_shortage(kWalFolder)});
-  }
-  has_warned_of_wal_ = holds_back || (has_warned_of_wal_ && !cluster.vacuums.empty());
 }
 
-void GuardPolicy::check_room(const Cluster& cluster, const HasRoom& has_room) {
-  for (const Oid database : full_volumes_.check(cluster, has_room)) {
-    visits_.request_visit(database);
-    rescues_.stop_waiting_for_room();
+void GuardPolicy::resume_held_work(const Cluster& cluster) {
+  for (const Restraint::Held& held : restraint_.release(cluster)) {
+    if (held.lane == Lane::kSmall) visits_.request_visit(held.database);
+    if (held.lane == Lane::kRescue && held.work.relation)
+      rescues_.stop_waiting_for_room(held.database, held.work.relation->oid);
   }
 }
 
 std::optional<LaneTask> GuardPolicy::next_task(Lane lane, const Cluster& cluster,
                                                const std::function<bool(Oid)>& can_enter) {
   if (!cluster.is_guarded()) return std::nullopt;
-  if (lane == Lane::kSmall) return visits_.next(cluster, can_enter);
+  if (lane == Lane::kSmall) {
+    std::optional<LaneTask> visit = visits_.next(cluster, can_enter);
+    if (visit) visit->overriding_ages = restraint_.overriding_ages();
+    return visit;
+  }
   if (lane == Lane::kCleanup) {
     if (!has_room_for_cleanup(cluster) || assist_.is_active()) return std::nullopt;
     return cleanups_.next(cluster, urgency_.planned_rates(), can_enter);
@@ -62,7 +60,11 @@ std::optional<LaneTask> GuardPolicy::next_task(Lane lane, const Cluster& cluster
            cluster.now - assist_.exhausted_since(pid) >=
                VacuumProgress::kWindowNaptimes * cluster.settings.naptime;
   };
-  return rescues_.next(cluster, urgency_, {can_enter, is_beyond_help});
+  const auto time_to_write = [&](Oid database, const Relation& relation, std::int64_t bytes) {
+    return restraint_.headroom().time_to_write(restraint_.priority_of(database, relation, cluster),
+                                               bytes);
+  };
+  return rescues_.next(cluster, urgency_, {can_enter, is_beyond_help, false, time_to_write});
 }
 
 bool GuardPolicy::has_room_for_cleanup(const Cluster& cluster) const {
@@ -86,7 +88,9 @@ std::optional<LaneTask> GuardPolicy::next_extra_task(const Cluster& cluster, int
   // One is kept for reading ahead of the most urgent vacuum, which more lanes cannot speed up.
   const int for_lanes =
       settings.extra_workers - (settings.assists && settings.extra_workers > 1 ? 1 : 0);
-  if (!is_allowed || extra_lanes >= for_lanes) return std::nullopt;
+  // More lanes would only share the same pace.
+  if (!is_allowed || extra_lanes >= for_lanes || restraint_.holdup(cluster.now, Seconds(0)))
+    return std::nullopt;
   // The disks keep up if the last lane made the vacuums as a whole faster.
   const bool last_one_paid = cluster.now - extra_started_at_ >= 3 * settings.naptime &&
                              total_speed() > 1.1 * speed_before_extra_;
@@ -101,7 +105,7 @@ std::optional<LaneTask> GuardPolicy::next_extra_task(const Cluster& cluster, int
 }
 
 void GuardPolicy::record(Lane lane, const LaneTask& task, const TaskReport& report, Instant now) {
-  std::ranges::move(full_volumes_.learn(task.database, report, now), std::back_inserter(warnings_));
+  restraint_.learn(lane, task, report, now);
   if (lane == Lane::kCleanup) return cleanups_.record(task, report, now);
   if (lane == Lane::kRescue) {
     rescues_.record(task, report, now);
@@ -121,8 +125,9 @@ void GuardPolicy::record(Lane lane, const LaneTask& task, const TaskReport& repo
 }
 
 std::vector<Message> GuardPolicy::take_warnings() {
-  std::ranges::move(alarm_.take_warnings(), std::back_inserter(warnings_));
-  return std::exchange(warnings_, {});
+  std::vector<Message> warnings = restraint_.take_warnings();
+  std::ranges::move(alarm_.take_warnings(), std::back_inserter(warnings));
+  return warnings;
 }
 
 }  // namespace senzing_tune::core::guard

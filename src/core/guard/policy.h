@@ -10,8 +10,8 @@
 #include "core/guard/assist.h"
 #include "core/guard/burn_rate.h"
 #include "core/guard/cleanup.h"
-#include "core/guard/full_volumes.h"
 #include "core/guard/rescue_schedule.h"
+#include "core/guard/restraint.h"
 #include "core/guard/visit_schedule.h"
 
 namespace senzing_tune::core::guard {
@@ -20,8 +20,8 @@ class GuardPolicy {
  public:
   // Call it once per naptime. `brake_age` is where the brake engages, if it applies to any role.
   void check(const Cluster& cluster, std::optional<std::int64_t> brake_age = std::nullopt);
-  // Call it once per naptime, too.
-  void check_room(const Cluster& cluster, const HasRoom& has_room);
+  // Give it each new look at the headroom, and one before each check.
+  [[nodiscard]] Restraint& restraint() { return restraint_; }
 
   // For an idle lane. `can_enter` says whether a database is free of commands that need it to
   // themselves.
@@ -47,10 +47,11 @@ class GuardPolicy {
 
  private:
   [[nodiscard]] double total_speed() const;
+  void resume_held_work(const Cluster& cluster);
 
   BurnRate burn_rate_;
   Urgency urgency_;
-  FullVolumes full_volumes_;
+  Restraint restraint_;
   VisitSchedule visits_;
   RescueSchedule rescues_;
   CleanupSchedule cleanups_;
@@ -60,8 +61,6 @@ class GuardPolicy {
   // When the last extra lane started, and how fast all vacuums together were going before.
   Instant extra_started_at_{};
   double speed_before_extra_ = 0;
-  bool has_warned_of_wal_ = false;
-  std::vector<Message> warnings_;
 };
 
 }  // namespace senzing_tune::core::guard

@@ -120,7 +120,8 @@ std::vector<RescueSchedule::Entry*> RescueSchedule::most_urgent_first(const Clus
 std::optional<std::string> RescueSchedule::reason_to_take_over(const Candidate& candidate,
                                                                const Watched& watched,
                                                                const Cluster& cluster,
-                                                               const Urgency& urgency) const {
+                                                               const Urgency& urgency,
+                                                               const Limits& limits) const {
   const Ages current = cluster.ages_of(candidate.large.relation.frozen);
   const std::int64_t takeover_age = cluster.settings.takeover_age;
   const std::optional<VacuumProgress::Forecast> forecast = watched.progress.forecast();
@@ -133,9 +134,12 @@ std::optional<std::string> RescueSchedule::reason_to_take_over(const Candidate& 
   const GuardSettings& settings = cluster.settings;
   const double speed =
       std::min(speed_.possible(bytes, settings.rescue_cost_delay), forecast->unthrottled_speed);
-  const Seconds starting_over{static_cast<double>(bytes) / speed};
-  const std::int64_t failsafe_age =
-      std::max(settings.vacuum_failsafe_age, least_failsafe_age(settings));
+  Seconds starting_over{static_cast<double>(bytes) / speed};
+  if (limits.time_to_write) {
+    starting_over = std::max(starting_over, limits.time_to_write(watched.vacuum.database,
+                                                                 candidate.large.relation, bytes));
+  }
+  const std::int64_t failsafe_age = failsafe_ages(settings).xid;
   const Seconds until_failsafe =
       current.xid >= failsafe_age
           ? Seconds(0)
@@ -187,7 +191,7 @@ std::optional<LaneTask> RescueSchedule::next(const Cluster& cluster, const Urgen
     std::optional<std::string> reason;
     if (vacuum != vacuums_.end() && !is_being_cleaned(key)) {
       if (limits.is_beyond_help(vacuum->second.vacuum.pid))
-        reason = reason_to_take_over(candidate, vacuum->second, cluster, urgency);
+        reason = reason_to_take_over(candidate, vacuum->second, cluster, urgency, limits);
     } else if (candidate.large.is_only_for_takeover) {
       continue;
     } else if (settings.rescue_age > 0 && current.xid >= settings.rescue_age) {
@@ -251,7 +255,7 @@ void RescueSchedule::record(const LaneTask& task, const TaskReport& report, Inst
   }
   Candidate& candidate = entry->second;
   candidate.is_handed_out = false;
-  candidate.waits_for_room = report.full_volumes.size() > 0;
+  candidate.waits_for_room = report.held_work.size() > 0;
   candidate.met_a_pin = candidate.met_a_pin || report.interrupted_by == Interruption::Cause::kPin;
   if (report.interrupted_by == Interruption::Cause::kWaiter) ++candidate.yields;
   if (!candidate.waits_for_room) candidate.backoff.fail(now);
@@ -263,8 +267,16 @@ bool RescueSchedule::is_busy() const {
   });
 }
 
-void RescueSchedule::stop_waiting_for_room() {
-  for (auto& [key, candidate] : candidates_) candidate.waits_for_room = false;
+void RescueSchedule::stop_waiting_for_room(Oid database, Oid relation) {
+  const auto entry = candidates_.find({database, relation});
+  if (entry != candidates_.end()) entry->second.waits_for_room = false;
+}
+
+std::int64_t RescueSchedule::overdue_bytes() const {
+  std::int64_t bytes = 0;
+  for (const auto& [key, candidate] : candidates_)
+    bytes += candidate.overdue_since != kNever ? candidate.large.bytes : 0;
+  return bytes;
 }
 
 }  // namespace senzing_tune::core::guard

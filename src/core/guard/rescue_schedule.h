@@ -30,6 +30,8 @@ class RescueSchedule {
     std::function<bool(int)> is_beyond_help;
     // For a lane that would be started for this task, which only the forecast justifies.
     bool is_extra = false;
+    // The least time in which the headroom would let a lane freeze that many bytes of a relation.
+    std::function<Seconds(Oid, const Relation&, std::int64_t)> time_to_write{};
   };
 
   std::optional<LaneTask> next(const Cluster& cluster, const Urgency& urgency,
@@ -41,8 +43,10 @@ class RescueSchedule {
   void record(const LaneTask& task, const TaskReport& report, Instant now);
   // Whether a rescue is under way, or waits for the cleanup lane to leave its relation.
   [[nodiscard]] bool is_busy() const;
-  // A volume has room again.
-  void stop_waiting_for_room();
+  // The headroom would now allow what it held back.
+  void stop_waiting_for_room(Oid database, Oid relation);
+  // Of the relations that stock autovacuum would be vacuuming by now, and that have no vacuum.
+  [[nodiscard]] std::int64_t overdue_bytes() const;
 
  private:
   struct Key {
@@ -76,7 +80,8 @@ class RescueSchedule {
   [[nodiscard]] std::optional<std::string> reason_to_take_over(const Candidate& candidate,
                                                                const Watched& watched,
                                                                const Cluster& cluster,
-                                                               const Urgency& urgency) const;
+                                                               const Urgency& urgency,
+                                                               const Limits& limits) const;
   [[nodiscard]] std::size_t count_that_must_start(const std::vector<Entry*>& entries,
                                                   const Cluster& cluster,
                                                   const Urgency& urgency) const;

@@ -40,6 +40,8 @@ struct GuardSettings {
   std::int64_t vacuum_freeze_table_age = 150'000'000;
   bool reaches_autovacuum = true;  // only a preloaded library is inside its workers
   Repayment index_cleanup = Repayment::kSkipped;
+  std::int64_t vacuum_multixact_failsafe_age = 1'600'000'000;
+  bool throttles_autovacuum = true;  // autovacuum_vacuum_cost_delay is not 0
 
   bool operator==(const GuardSettings&) const = default;
 };
@@ -63,6 +65,13 @@ constexpr std::int64_t vacuum_ring_bytes(std::int64_t shared_buffers_bytes) {
 // No vacuum's failsafe fires below this, whatever vacuum_failsafe_age says.
 constexpr std::int64_t least_failsafe_age(const GuardSettings& settings) {
   return settings.autovacuum_freeze_max_age.xid * 105 / 100;
+}
+
+// From these ages PostgreSQL itself drops a vacuum's throttle.
+constexpr Ages failsafe_ages(const GuardSettings& settings) {
+  return {std::max(settings.vacuum_failsafe_age, least_failsafe_age(settings)),
+          std::max(settings.vacuum_multixact_failsafe_age,
+                   settings.autovacuum_freeze_max_age.mxid * 105 / 100)};
 }
 
 struct Thresholds {

@@ -33,6 +33,10 @@ void OldestLeft::add_young(const Relation& relation) {
   keep_older(young_.at(index_of(relation.scope)), relation.frozen);
 }
 
+void OldestLeft::add_until_forced(const Relation& relation) {
+  keep_older(until_forced_.at(index_of(relation.scope)), relation.frozen);
+}
+
 bool OldestLeft::are_due(Oid database, const Cluster& cluster) const {
   return std::ranges::any_of(kScopes, [&](Scope scope) {
     const Ids horizon = cluster.horizons.of(database, scope);
@@ -40,7 +44,8 @@ bool OldestLeft::are_due(Oid database, const Cluster& cluster) const {
       const std::optional<Ids>& oldest = oldest_left.at(index_of(scope));
       return oldest && is_worth_freezing(*oldest, horizon, cluster.horizons.next, threshold);
     };
-    return is_due(small_, cluster.thresholds.freeze) || is_due(young_, cluster.thresholds.watch);
+    return is_due(small_, cluster.thresholds.freeze) || is_due(young_, cluster.thresholds.watch) ||
+           is_due(until_forced_, cluster.thresholds.forced);
   });
 }
 

@@ -10,6 +10,8 @@
 #include "core/guard/cluster.h"
 #include "core/guard/log_entry.h"
 #include "core/guard/watchdog.h"
+#include "core/headroom/obstacle.h"
+#include "core/headroom/work.h"
 
 namespace senzing_tune::core::guard {
 
@@ -18,6 +20,16 @@ struct Relation {
   Ids frozen{};
   Scope scope = Scope::kData;
   bool is_temporary = false;
+  // A user's table that no VACUUM or ANALYZE has measured, so the planner takes it to have 10 pages
+  // at least. A vacuum would record it as empty, and statements prepared then would scan it whole.
+  bool is_unmeasured = false;
+};
+
+inline constexpr std::int64_t kBytesAssumedOfUnmeasured = std::int64_t{10} * 8192;
+
+struct NamedRelation {
+  Relation relation;
+  std::string name;
 };
 
 struct LargeRelation {
@@ -101,6 +113,7 @@ struct LaneTask {
   bool observe_only = false;
   std::uint64_t freeze_now_call = 0;  // the call of freeze_now() that asked for it, or 0
   Thresholds thresholds{};
+  Ages overriding_ages{kWraparoundAge, kWraparoundAge};  // see Restraint
   Visit visit{};
   Rescue rescue{};
   Cleanup cleanup{};
@@ -118,6 +131,8 @@ class OldestLeft {
   void add_small(const Relation& relation);
   // One too young for its size to have been read.
   void add_young(const Relation& relation);
+  // One that is left alone until stock PostgreSQL would vacuum it.
+  void add_until_forced(const Relation& relation);
   [[nodiscard]] bool are_due(Oid database, const Cluster& cluster) const;
 
  private:
@@ -125,6 +140,7 @@ class OldestLeft {
 
   ByScope small_{};
   ByScope young_{};
+  ByScope until_forced_{};
 };
 
 // Something to name in a warning, and what to do about it.
@@ -136,12 +152,18 @@ struct AgeCause {
   bool is_identified = true;
 };
 
+// Work that the headroom did not allow. It is tried again once it would be.
+struct HeldWork {
+  headroom::Obstacle obstacle{};
+  headroom::Demand demand{};
+  std::optional<Relation> relation{};  // the oldest that it would have frozen
+};
+
 struct TaskReport {
   // False after an error that concerned no single relation, or the lane's death.
   bool completed = false;
 
-  // The folders whose volumes had too little room for some of the task's work.
-  FixedList<Name, 16> full_volumes{};
+  FixedList<HeldWork, 16> held_work{};
 
   // From a visit.
   bool has_listed = false;  // so the large relations are listed, even if it did not complete

@@ -10,12 +10,11 @@ namespace {
 
 constexpr std::int64_t kPageBytes = 8192;
 
-// PostgreSQL skips the indexes when under 2% of the pages have dead items.
+}  // namespace
+
 bool may_bypass_indexes(const RunningVacuum& vacuum) {
   return vacuum.dead_items * 50 <= vacuum.scanned_bytes / kPageBytes;
 }
-
-}  // namespace
 
 void VacuumPace::add(const RunningVacuum& vacuum, Instant now, Seconds naptime) {
   vacuum_ = vacuum;

@@ -12,6 +12,9 @@
 
 namespace senzing_tune::core::guard {
 
+// PostgreSQL skips the indexes when under 2% of the pages have dead items.
+bool may_bypass_indexes(const RunningVacuum& vacuum);
+
 class VacuumPace {
  public:
   void add(const RunningVacuum& vacuum, Instant now, Seconds naptime);

@@ -38,6 +38,15 @@ std::int64_t wal_growth(std::int64_t written, const Wal& wal) {
   return (beyond + wal.segment_bytes - 1) / wal.segment_bytes * wal.segment_bytes;
 }
 
+// How much of it is in pg_wal at once.
+std::int64_t wal_until_checkpoint(std::int64_t logged, const Wal& wal, double caution) {
+  // Far beyond max_wal_size, something keeps WAL from being recycled, so that is no limit.
+  if (wal.present_bytes - wal.recycled_bytes > 2 * wal.max_wal_size) return logged;
+  const std::int64_t below_limit =
+      std::max<std::int64_t>(times(wal.max_wal_size, caution) - wal.present_bytes, 0);
+  return std::min(logged, wal.recycled_bytes + below_limit);
+}
+
 // What a round adds to one volume.
 struct Need {
   std::string folder{};
@@ -108,12 +117,7 @@ class Ledger {
     const Wal& wal = storage_.wal;
     Need& need = on(std::string(kWalFolder));
     need.holds_wal = true;
-    // Far beyond max_wal_size, something keeps WAL from being recycled, so that is no limit.
-    const std::int64_t limit = times(wal.max_wal_size, caution_);
-    const bool is_kept = wal.present_bytes - wal.recycled_bytes > 2 * wal.max_wal_size;
-    const std::int64_t below_limit = std::max<std::int64_t>(limit - wal.present_bytes, 0);
-    const std::int64_t written =
-        is_kept ? logged : std::min(logged, wal.recycled_bytes + below_limit);
+    const std::int64_t written = wal_until_checkpoint(logged, wal, caution_);
     need.wal = wal_growth(written, wal);
     need.wal_margin = need.takes_files
                           ? std::max(wal.segment_bytes, need.disk.wal_reserve())
@@ -128,6 +132,31 @@ class Ledger {
 };
 
 }  // namespace
+
+Wal wal_of(const headroom::Capacity& capacity, bool logs_builds) {
+  return {logs_builds, capacity.segment_bytes, capacity.written_bytes + capacity.recycled_bytes,
+          capacity.recycled_bytes, capacity.max_wal_size};
+}
+
+std::int64_t bytes_logged(const Round& round, const Storage& storage) {
+  std::int64_t bytes = 0;
+  for (const IndexBuild& build : round) bytes += index_bytes(build, storage);
+  return storage.wal.logs_builds ? bytes : 0;
+}
+
+std::int64_t bytes_of_files(const Round& round, const Storage& storage) {
+  std::int64_t indexes = 0;
+  std::int64_t sort = 0;
+  for (const IndexBuild& build : round) {
+    indexes += index_bytes(build, storage);
+    sort = std::max(sort, sort_bytes(build, storage));
+  }
+  return indexes + sort;
+}
+
+std::int64_t growth_of_pg_wal(std::int64_t logged, const Wal& wal) {
+  return wal_growth(wal_until_checkpoint(logged, wal, 1), wal);
+}
 
 Error Shortage::refusal(const std::string& sql_table) const {
   return {sqlstate::kDiskFull,

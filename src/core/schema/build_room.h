@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/disk.h"
+#include "core/headroom/capacity.h"
 #include "core/schema/step.h"
 
 namespace senzing_tune::core::schema {
@@ -23,6 +24,8 @@ struct Wal {
   std::int64_t recycled_bytes = 0;  // of those
   std::int64_t max_wal_size = 0;
 };
+
+Wal wal_of(const headroom::Capacity& capacity, bool logs_builds);
 
 struct Storage {
   // By quoted tablespace name. The empty name is the database's.
@@ -49,7 +52,12 @@ struct Shortage {
 std::optional<Shortage> find_shortage(const std::vector<Round>& rounds, const Storage& storage,
                                       double caution = 1);
 
-// Beside WAL.
+// The WAL that the round writes, and the room that it needs for its indexes and its sort.
+std::int64_t bytes_logged(const Round& round, const Storage& storage);
+std::int64_t bytes_of_files(const Round& round, const Storage& storage);
+std::int64_t growth_of_pg_wal(std::int64_t logged, const Wal& wal);
+
+// The folders that the round writes to, other than pg_wal.
 std::vector<std::string> folders_written(const Round& round, const Storage& storage);
 
 // An estimate that has failed once may have lost its room to others. One that fails again is too

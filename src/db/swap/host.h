@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/headroom/headroom.h"
 #include "core/jobs/job.h"
 #include "core/schema/build_room.h"
 #include "db/swap/observe.h"
@@ -13,6 +14,14 @@
 namespace senzing_tune::db::swap {
 
 using Tables = std::vector<const core::schema::Relation*>;
+
+// What one index build will write.
+struct Build {
+  core::headroom::Demand demand{};
+  core::Writes writes{};
+  std::int64_t file_bytes = 0;  // the index and its sort
+  std::int64_t wal_growth = 0;  // of pg_wal
+};
 
 class Host {
  public:
@@ -25,8 +34,12 @@ class Host {
   virtual void aborting_on_error(const Body& body) = 0;
   // Outside any transaction.
   virtual void run_top_level(const std::string& statement) = 0;
-  // Throws error 53100 if the body was about to fill a volume.
-  virtual void watching_disks(const core::Writes& writes, const Body& body) = 0;
+  virtual core::headroom::Capacity observe_capacity() = 0;
+  virtual core::headroom::Verdict ask(const core::headroom::Demand& demand) = 0;
+  // Throws HeldBack in place of starting the build, or after cancelling it, if it does not fit.
+  virtual void under_headroom(const Build& build, const Body& body) = 0;
+  // For a short step that holds writers up. Throws HeldBack if it was about to fill a volume.
+  virtual void watching_disks(const Body& body) = 0;
   virtual void limit_lock_waits() = 0;
 
   // These need a transaction.
@@ -39,7 +52,8 @@ class Host {
   // These two throw if the job has been cancelled.
   virtual void pause(core::Seconds time) = 0;
   virtual void wait_out_vacuums(core::jobs::Phase phase, const Tables& tables) = 0;
-  virtual void note_shortage(const core::Message& shortage, bool is_of_wal) = 0;
+  virtual void note_holdup(const core::Message& message,
+                           const core::headroom::Obstacle& obstacle) = 0;
 };
 
 }  // namespace senzing_tune::db::swap

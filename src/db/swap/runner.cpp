@@ -152,7 +152,7 @@ void Runner::drop(const ConcurrentStep& leftover) {
 
 void Runner::build(const Change& change, const ConcurrentStep& step) {
   // Hours may have passed since the caller checked the disks and the XIDs.
-  const core::Writes writes = wait_for_room(step);
+  const Build fitting = wait_for_room(step);
   if (!is_ready_for(Phase::kBuilding, step)) return;
   host_.transaction([&] {
     host_.require_xids({.changes = {{change.target, change.match, {step}}}});
@@ -165,8 +165,8 @@ void Runner::build(const Change& change, const ConcurrentStep& step) {
   const std::string detail = change.statements.empty() ? "index " + step.sql_index
                                                        : concat("new ", name_of(change.target),
                                                                 " of ", step.leaf->sql_name);
-  host_.watching_disks(writes, [&] { run_concurrently(Phase::kBuilding, detail, step); });
-  failures_for_room_ = 0;
+  host_.under_headroom(fitting, [&] { run_concurrently(Phase::kBuilding, detail, step); });
+  failures_for_room_ = builds_outrun_ = 0;
   record(done_, step.statement);
 }
 
@@ -175,7 +175,7 @@ void Runner::replace(const Change& change) {
   report(Phase::kSwapping, concat(name_of(change.target), " of ", change.match.relation->sql_name));
   bool replaced = false;
   retry_until_locked(Phase::kSwapping, change.locked, [&] {
-    host_.watching_disks({}, [&] {
+    host_.watching_disks([&] {
       replaced = replace_indexes(session_, schema_, change, aim_ == core::swap::Aim::kRevert);
     });
   });

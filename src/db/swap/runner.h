@@ -41,7 +41,7 @@ class Runner {
   void note_running_short(const core::Error& error);
   void pause_if_it_ran_short();
   // Returns what the build will write, once that would fit.
-  core::Writes wait_for_room(const core::swap::ConcurrentStep& step);
+  Build wait_for_room(const core::swap::ConcurrentStep& step);
 
   Host& host_;
   Session& session_;
@@ -54,7 +54,8 @@ class Runner {
   std::set<std::string> done_{};     // statements run
   std::set<std::string> dropped_{};  // since the last build
 
-  int failures_for_room_ = 0;               // since the last step that succeeded
+  int failures_for_room_ = 0;  // since the last step that succeeded
+  int builds_outrun_ = 0;      // likewise, of those that a keeper of WAL could not keep up with
   std::optional<std::string> ran_short_{};  // the shortage, kept until the job has paused for it
 };
 

@@ -47,7 +47,9 @@ std::vector<core::diagnose::Attempt> observe_attempts() {
   std::vector<core::diagnose::Attempt> attempts;
   std::set<std::pair<std::string, std::string>> seen;
   for (const core::guard::LogRow& row : log) {
-    if (!freezes(row.lane) || !seen.emplace(row.database, row.sql_relation).second) continue;
+    if (!freezes(row.lane) || row.outcome == core::guard::Outcome::kHeldBack ||
+        !seen.emplace(row.database, row.sql_relation).second)
+      continue;
     attempts.push_back({row.logged_at, row.database, row.sql_relation, row.outcome,
                         row.age_before.value_or(0), row.detail});
   }
@@ -116,6 +118,7 @@ Facts observe() {
     facts.guard.emplace();
     part("the guard", [&] {
       facts.guard = observe_guard(facts.cluster);
+      facts.holdup = guard::observe_holdup();
       facts.attempts = observe_attempts();
       db::diagnose::add_activity(facts, monitor::observe_recent_waits(),
                                  monitor::observe_io_periods().front().io);

@@ -1,8 +1,7 @@
-// The launcher's orders for the assisted vacuums, in shared memory.
+// The launcher's forecasts for the running vacuums and its tasks for the helpers, in shared memory.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -25,11 +24,9 @@ struct HelperTask {
 };
 
 struct AssistState {
-  // Past this many, the least urgent vacuums get no orders and no forecast.
+  // Past this many, the least urgent vacuums get no forecast.
   static constexpr std::size_t kMostVacuums = 128;
 
-  // An autovacuum worker reads these in a signal handler, so each is one word.
-  std::array<std::atomic<std::uint64_t>, kMostVacuums> orders{};
   std::array<HelperTask, core::guard::kMostExtraWorkers> helpers{};
   std::uint64_t last_helper_id = 0;
 
@@ -40,10 +37,7 @@ struct AssistState {
 
 extern SharedArea<AssistState> assist_state;
 
-// Only while the library is being loaded.
-void install_assist();
-
-// Tells the autovacuum workers, and the view vacuums.
+// For the view vacuums.
 void publish_outlooks(const std::vector<core::guard::Outlook>& outlooks);
 
 }  // namespace senzing_tune::pg::guard

@@ -1,7 +1,8 @@
 #include "pg/guard/relations.h"
 
-#include "pg/disk.h"
 #include "pg/guc.h"
+#include "pg/headroom/governor.h"
+#include "pg/process.h"
 #include "pg/shim_list.h"
 #include "pg/transaction.h"
 #include "shim/guard/vacuum.h"
@@ -18,7 +19,8 @@ Relation relation_from(const ShimRelation& row) {
   return {row.oid,
           {row.frozen_xid, row.frozen_mxid},
           row.is_shared ? Scope::kShared : local,
-          row.is_temporary};
+          row.is_temporary,
+          row.is_unmeasured};
 }
 
 int ring_kilobytes() {
@@ -50,39 +52,32 @@ bool is_vacuum_lock_free(core::Oid relation) {
   return is_free;
 }
 
+void forget_small_size(core::Oid relation) { check(shim_forget_small_size(relation)); }
+
 void forget_relations() { check(shim_forget_relations()); }
 
-std::optional<VacuumFailure> freeze(std::span<const core::Oid> relations, const Freezing& how) {
+void freeze(std::span<const core::Oid> relations, const Freezing& how, core::Oid& reached) {
   const bool has_indexes = how.extent == Extent::kWithIndexes;
-  const ShimFreezeOptions options{
+  ShimFreezeOptions options{
       .skip_indexes = !has_indexes && how.extent != Extent::kCleanup,
       .forces_cleanup = how.extent == Extent::kCleanup,
+      .uses_workers = false,
       .skip_locked = how.extent != Extent::kHeapOnlyAfterLockWait,
       .timeout_ms = has_indexes ? static_cast<int>(kLongestVacuumWithIndexes.count()) : 0,
       .min_xid_age = how.min_age.xid,
       .min_mxid_age = how.min_age.mxid,
       .ring_kilobytes = ring_kilobytes()};
-  core::Oid target = 0;
-  bool has_started = false;
-  std::optional<VacuumFailure> failure;
-  try {
-    aborting_on_error([&] {
-      watching_disks(how.writes, [&] {
-        has_started = true;
-        const ShimError* error = shim_freeze(relations.data(), relations.size(), options);
-        target = shim_vacuum_target();  // the abort clears it
-        check(error);
-      });
+  const headroom::Claim claim{how.demand, current_database(), how.oldest, options.forces_cleanup};
+  core::Writes writes = how.writes;
+  writes.interval += 10 * how.cost_delay;
+  aborting_on_error([&] {
+    headroom::under_headroom(claim, writes, [&](bool may_use_workers) {
+      options.uses_workers = may_use_workers;
+      const ShimError* error = shim_freeze(relations.data(), relations.size(), options);
+      reached = shim_vacuum_target();  // the abort clears it
+      check(error);
     });
-  } catch (const core::NoRoom& error) {
-    failure = {target, error, error.folder()};
-  } catch (const core::Error& error) {
-    failure = {target, error};
-  }
-  // Ask for a checkpoint only after we have written WAL: where something keeps the WAL, each
-  // checkpoint would add to it.
-  if (has_started && !has_room(std::string(core::kWalFolder))) request_checkpoint();
-  return failure;
+  });
 }
 
 void update_database_age() {

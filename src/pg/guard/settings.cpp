@@ -36,6 +36,11 @@ void define(const ShimSetting& setting, int* variable, int least, int greatest) 
 
 int server_setting(const char* name) { return read_setting<int>(name).value_or(0); }
 
+// A negative delay leaves it to vacuum_cost_delay, which our workers override, so it counts as one.
+bool throttles_autovacuum() {
+  return read_setting<double>("autovacuum_vacuum_cost_delay").value_or(1) != 0;
+}
+
 }  // namespace
 
 void define_settings() {
@@ -113,7 +118,9 @@ GuardSettings current_settings() {
       .vacuum_failsafe_age = server_setting("vacuum_failsafe_age"),
       .vacuum_freeze_table_age = server_setting("vacuum_freeze_table_age"),
       .reaches_autovacuum = is_preloaded(),
-      .index_cleanup = static_cast<Repayment>(index_cleanup)};
+      .index_cleanup = static_cast<Repayment>(index_cleanup),
+      .vacuum_multixact_failsafe_age = server_setting("vacuum_multixact_failsafe_age"),
+      .throttles_autovacuum = throttles_autovacuum()};
 }
 
 }  // namespace senzing_tune::pg::guard

@@ -8,6 +8,7 @@
 
 #include "core/guard/cleanup.h"
 #include "core/guard/watchdog.h"
+#include "core/headroom/holdups.h"
 #include "pg/guard/settings.h"
 #include "pg/process.h"
 #include "pg/shared_area.h"
@@ -22,6 +23,7 @@ struct LauncherStatus {
   std::optional<core::Rates> rates;
   int autovacuum_workers = 0;
   std::optional<core::Timestamp> starved_since;
+  std::optional<core::headroom::Holdup> holdup;
 };
 
 // The launcher moves a lane from idle to assigned and from done to idle; the lane does the rest.

@@ -75,6 +75,11 @@ Status observe_status() {
           .relations_frozen = relations_frozen};
 }
 
+std::optional<core::headroom::Holdup> observe_holdup() {
+  if (!shared_state.exists()) return std::nullopt;
+  return shared_state.read([](const GuardState& state) { return state.launcher.holdup; });
+}
+
 std::vector<LogRow> observe_log() {
   std::vector<LogRow> rows;
   for (const LogEntry& entry :

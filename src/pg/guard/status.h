@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/guard/rows.h"
+#include "core/headroom/holdups.h"
 
 namespace senzing_tune::pg::guard {
 
@@ -12,5 +13,8 @@ core::guard::Status observe_status();
 std::vector<core::guard::VacuumRow> observe_vacuums();
 // Oldest first.
 std::vector<core::guard::LogRow> observe_log();
+
+// Nothing without a guard.
+std::optional<core::headroom::Holdup> observe_holdup();
 
 }  // namespace senzing_tune::pg::guard

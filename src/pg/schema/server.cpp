@@ -6,8 +6,8 @@
 #include "core/schema/v4.h"
 #include "db/schema/observe.h"
 #include "db/schema/tune.h"
-#include "pg/disk_watch.h"
 #include "pg/error.h"
+#include "pg/headroom/governor.h"
 #include "pg/schema/storage.h"
 #include "pg/session.h"
 #include "shim/schema/catalog.h"
@@ -25,7 +25,7 @@ std::set<core::Oid> indexes_and_partitions(core::Oid table) {
 }
 
 // Throws unless the steps' index builds fit.
-Writes room_for(const core::schema::Plan& steps) {
+core::Writes room_for(const core::schema::Plan& steps) {
   core::schema::Round builds;
   for (const core::schema::Step& step : steps)
     builds.insert(builds.end(), step.builds.begin(), step.builds.end());
@@ -63,7 +63,7 @@ std::vector<core::schema::Tuning> observe_tuning() {
 db::schema::Outcome run(const core::schema::Schema& schema, const db::schema::Planner& plan,
                         db::schema::Waiting waiting, bool dry_run) {
   const auto within_room = [](const core::schema::Plan& steps, const std::function<void()>& body) {
-    watching_disks(room_for(steps), body);
+    headroom::watching_disks(room_for(steps), body);
   };
   return db::schema::run(session(), {indexes_and_partitions, within_room}, schema, plan, waiting,
                          dry_run);

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "access/multixact.h"
+#include "access/relation.h"
 #include "access/xact.h"
 #include "commands/vacuum.h"
 #include "nodes/makefuncs.h"
@@ -10,6 +12,7 @@
 #include "storage/lmgr.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 #include "utils/timeout.h"
 
 #include "shim/guard/vacuum.h"
@@ -37,7 +40,7 @@ static void run_vacuum(List* relations, ShimFreezeOptions options) {
                                   option("truncate", false), option("process_toast", false),
                                   option("buffer_usage_limit", options.ring_kilobytes),
                                   option("skip_database_stats", true));
-  if (!options.forces_cleanup)
+  if (!options.uses_workers)
     statement->options = lappend(statement->options, option("parallel", 0));
   if (options.skip_indexes || options.forces_cleanup)
     statement->options =
@@ -58,7 +61,7 @@ static void run_vacuum(List* relations, ShimFreezeOptions options) {
                        : options.forces_cleanup ? VACOPTVALUE_ENABLED
                                                 : VACOPTVALUE_UNSPECIFIED,
       .truncate = VACOPTVALUE_DISABLED,
-      .nworkers = options.forces_cleanup ? 0 : -1};
+      .nworkers = options.uses_workers ? 0 : -1};
 
   vacuum(relations, &parameters, GetAccessStrategy(BAS_BULKWRITE), true);
 }
@@ -124,6 +127,29 @@ uint32_t shim_vacuum_target(void) {
 }
 
 const ShimError* shim_update_database_age(void) { SHIM_CATCHING(vac_update_datfrozenxid()); }
+
+// This is VACUUM's own update in place, which takes no XID and makes every session plan again.
+static void forget_small_size(Oid oid) {
+  const int pages_assumed = 10;
+  Relation relation;
+
+  if (!ConditionalLockRelationOid(oid, ShareUpdateExclusiveLock)) return;
+  relation = try_relation_open(oid, NoLock);
+  if (relation != NULL && relation->rd_rel->relpages < pages_assumed) {
+#if PG_VERSION_NUM >= 180000
+    vac_update_relstats(relation, 0, -1, 0, 0, relation->rd_rel->relhasindex, InvalidTransactionId,
+                        InvalidMultiXactId, NULL, NULL, true);
+#else
+    vac_update_relstats(relation, 0, -1, 0, relation->rd_rel->relhasindex, InvalidTransactionId,
+                        InvalidMultiXactId, NULL, NULL, true);
+#endif
+  }
+  if (relation != NULL) relation_close(relation, NoLock);
+}
+
+const ShimError* shim_forget_small_size(uint32_t relation) {
+  SHIM_CATCHING(forget_small_size(relation));
+}
 
 const ShimError* shim_is_vacuum_lock_free(uint32_t relation, bool* is_free) {
   SHIM_CATCHING({

@@ -13,7 +13,8 @@ extern "C" {
 
 typedef struct ShimFreezeOptions {
   bool skip_indexes;
-  bool forces_cleanup;  // with parallel workers, as far as there are any
+  bool forces_cleanup;
+  bool uses_workers;  // as far as there are any
   bool skip_locked;
   int timeout_ms;  // 0 for none
   // Younger rows need not be frozen.
@@ -31,6 +32,8 @@ uint32_t shim_vacuum_target(void);
 
 // Call these in a transaction.
 SHIM_FALLIBLE shim_update_database_age(void);
+// Takes back a vacuum's record of a table's size, if it is under 10 pages and not locked.
+SHIM_FALLIBLE shim_forget_small_size(uint32_t relation);
 SHIM_FALLIBLE shim_is_vacuum_lock_free(uint32_t relation, bool* is_free);
 
 #ifdef __cplusplus

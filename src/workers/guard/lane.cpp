@@ -3,15 +3,13 @@
 // every slot that a worker started on demand would need. An extra lane is started for its one task.
 #include <utility>
 
+#include "db/guard/tasks.h"
 #include "pg/error.h"
 #include "pg/guard/lifetime.h"
 #include "pg/guard/shared_state.h"
 #include "pg/process.h"
 #include "pg/transaction.h"
-#include "workers/guard/cleanup.h"
-#include "workers/guard/rescue.h"
-#include "workers/guard/task_log.h"
-#include "workers/guard/visit.h"
+#include "workers/guard/lane_host.h"
 
 namespace senzing_tune::workers::guard {
 
@@ -87,19 +85,15 @@ void run(std::size_t slot) {
   const LaneTask& task = *given;
 
   TaskLog log(slot, task);
-  LaneVacuum vacuum(slot);
-  // Filled as the task goes, so that an error late in it loses nothing.
+  LaneHost host(slot, task, log);
   TaskReport report;
   try {
     pg::aborting_on_error([&] {
       pg::connect(task.database, task.database_owner);
-      const Lane lane = pg::guard::lane_of(slot);
-      (lane == Lane::kSmall    ? visit
-       : lane == Lane::kRescue ? rescue
-                               : clean_up)(task, vacuum, log, report);
+      db::guard::run_task(pg::guard::lane_of(slot), task, host, report);
     });
   } catch (const core::Error& error) {
-    const std::optional<Interruption> reason = vacuum.reason_to_leave();
+    const std::optional<Interruption> reason = host.reason_to_leave();
     log.record("", reason ? Result{reason->outcome(), reason->describe()} : explain(error));
   }
   pg::guard::shared_state.update(

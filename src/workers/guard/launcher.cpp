@@ -7,8 +7,6 @@
 #include "core/swap/room.h"
 #include "core/text.h"
 #include "pg/brake/settings.h"
-#include "pg/disk.h"
-#include "pg/disk_watch.h"
 #include "pg/error.h"
 #include "pg/guard/assist.h"
 #include "pg/guard/cluster.h"
@@ -22,6 +20,7 @@
 #include "workers/guard/helpers.h"
 #include "workers/guard/lane_watch.h"
 #include "workers/guard/lanes.h"
+#include "workers/guard/pacing.h"
 #include "workers/monitor/sampler.h"
 
 namespace senzing_tune::workers::guard {
@@ -57,14 +56,16 @@ class Launcher {
 
  private:
   [[nodiscard]] bool is_assisting() {
-    return lanes_.any_is_rescuing() || policy_.assist().is_active() || helpers_.running() > 0;
+    return lanes_.any_is_rescuing() || policy_.assist().is_active() ||
+           policy_.assist().has_orders() || helpers_.running() > 0;
   }
 
   [[nodiscard]] core::Seconds time_to_wait() {
     const core::Seconds until_check =
         std::min<core::Seconds>(next_check_ - pg::now(), pg::guard::longest_wait());
-    return lanes_.any_is_busy() || is_assisting() ? std::min(until_check, kWatchdogInterval)
-                                                  : until_check;
+    return lanes_.any_is_busy() || is_assisting() || Pacing::has_claims()
+               ? std::min(until_check, kWatchdogInterval)
+               : until_check;
   }
 
   void step() {
@@ -73,7 +74,12 @@ class Launcher {
     const bool has_news = lanes_.collect(policy_) || check_is_due ||
                           (lanes_.small_is_ready() && FreezeNow::is_requested());
 
-    // First, and by itself: a locked pg_database must not keep a lane from giving way.
+    // These two come first, and by themselves: a locked pg_database must not keep a lane from its
+    // orders, or from giving way.
+    if (has_news || is_assisting() || Pacing::has_claims()) {
+      pg::transaction([this] { pacing_.look_and_judge(cluster_); });
+      publish_holdup();
+    }
     if (lanes_.any_is_busy())
       pg::transaction([this] { watch_.poll(cluster_, policy_.has_room_for_cleanup(cluster_)); });
     if (has_news || is_assisting()) {
@@ -84,6 +90,7 @@ class Launcher {
         if (has_news) hand_out_tasks();
         if (check_is_due) start_cleanup();
         publish_debts();
+        publish_holdup();
         // Last, so that trouble with the statistics cannot keep the guard from its work.
         if (check_is_due) sampler_.sample(cluster_, policy_.assist().outlooks());
       });
@@ -92,10 +99,8 @@ class Launcher {
   }
 
   void assist() {
-    const std::string wal(core::kWalFolder);
-    const auto disk = cluster_.vacuums.empty() ? std::nullopt : pg::disk_at(wal.c_str());
-    cluster_.is_short_of_wal_room = disk && !pg::has_room(wal, disk->assist_reserve());
     policy_.update_assists(cluster_, lanes_.extras());
+    pacing_.order_autovacuum(policy_.assist().outlooks());
     pg::guard::publish_outlooks(policy_.assist().outlooks());
     helpers_.follow(policy_.assist().outlooks(), cluster_);
     for (LogEntry& entry : policy_.assist().take_log()) {
@@ -109,10 +114,17 @@ class Launcher {
     }
   }
 
+  void publish_holdup() {
+    const auto holdup = policy_.restraint().holdup(pg::now(), cluster_.settings.naptime);
+    pg::guard::shared_state.update(
+        [&holdup](pg::guard::GuardState& state) { state.launcher.holdup = holdup; });
+  }
+
   void hand_out_tasks() {
     lanes_.hand_out([this](std::size_t slot) {
       std::optional<LaneTask> task;
       if (slot == pg::guard::kSmallLaneSlot) task = freeze_now_.next_task(cluster_);
+      if (task) task->overriding_ages = policy_.restraint().overriding_ages();
       return task ? task : policy_.next_task(pg::guard::lane_of(slot), cluster_, can_enter);
     });
     if (!lanes_.can_start_extra()) return;
@@ -159,7 +171,6 @@ class Launcher {
   void check() {
     policy_.check(cluster_, pg::brake::engaging_age());
     note_brake();
-    policy_.check_room(cluster_, pg::has_room);
     if (cluster_.is_guarded() && cluster_.settings.mode == Mode::kOn) cancel_dangerous_job();
     lanes_.follow_setting(cluster_.settings.rescue_workers);
     lanes_.check_presence(cluster_);
@@ -196,6 +207,7 @@ class Launcher {
   }
 
   GuardPolicy policy_;
+  Pacing pacing_{policy_};
   FreezeNow freeze_now_;
   LaneWatch watch_;
   monitor::Sampler sampler_;
@@ -213,6 +225,7 @@ void set_launcher(pg::Process process) {
   pg::guard::shared_state.update([process](pg::guard::GuardState& state) {
     state.launcher.process = process;
     state.launcher.is_guarding = false;
+    state.launcher.holdup.reset();
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "pg/encoding.h"
-#include "pg/guard/relations.h"
 #include "pg/guard/shared_state.h"
 
 namespace senzing_tune::workers::guard {
@@ -13,7 +12,7 @@ using core::guard::Outcome;
 TaskLog::TaskLog(std::size_t slot, const core::guard::LaneTask& task)
     : slot_(slot), task_(task), started_(pg::now()) {}
 
-void TaskLog::record(const std::string& relation, const Result& result) {
+void TaskLog::record(const std::string& relation, const core::guard::Result& result) {
   pg::guard::add_to_log({pg::wall_clock(), task_.database_name, pg::database_encoding(),
                          core::QualifiedName(relation), pg::guard::lane_of(slot_), result.outcome,
                          result.age_before, result.age_after, result.duration,
@@ -29,14 +28,6 @@ void TaskLog::record(const std::string& relation, const Result& result) {
   }
 }
 
-Result explain(const core::Error& error) {
-  if (error.sqlstate() == core::sqlstate::kLockNotAvailable) {
-    return {Outcome::kSkipped,
-            "waited too long for a lock on an index, a catalog or a catalog row"};
-  }
-  return {Outcome::kFailed, concat(error.what(), " (SQLSTATE ", error.sqlstate(), ")")};
-}
-
 void TaskLog::log_summary() const {
   const core::guard::Lane lane = pg::guard::lane_of(slot_);
   if (lane == core::guard::Lane::kCleanup && tally_.total() == 0) return;
@@ -47,12 +38,6 @@ void TaskLog::log_summary() const {
                   "\": ", tally_.total() > 0 ? tally_.describe() : "nothing to freeze", " (",
                   core::describe(pg::now() - started_), ")"),
            first_trouble_});
-}
-
-Result explain_no_change(core::Oid relation) {
-  if (!pg::guard::is_vacuum_lock_free(relation))
-    return {Outcome::kSkipped, "locked by another process"};
-  return {Outcome::kNoProgress, "VACUUM did not advance its frozen IDs"};
 }
 
 }  // namespace senzing_tune::workers::guard

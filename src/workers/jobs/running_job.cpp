@@ -1,10 +1,8 @@
 #include "workers/jobs/running_job.h"
 
-#include <utility>
-
 #include "core/text.h"
-#include "pg/disk.h"
 #include "pg/error.h"
+#include "pg/headroom/governor.h"
 #include "pg/jobs/table.h"
 #include "pg/process.h"
 #include "pg/transaction.h"
@@ -46,16 +44,12 @@ void RunningJob::wait_out_vacuums(core::jobs::Phase phase, const Tables& tables,
   }
 }
 
-void RunningJob::warn_once_of(const core::Message& shortage) {
-  if (std::exchange(has_warned_, true)) return;
-  pg::warning({core::concat("senzing_tune job ", id_, " waits for room: ", shortage.text),
-               shortage.detail, shortage.hint});
-}
-
-void RunningJob::request_checkpoint_rarely() {
-  if (pg::now() < next_checkpoint_) return;
-  pg::request_checkpoint();
-  next_checkpoint_ = pg::now() + std::chrono::minutes(5);
+void RunningJob::note_holdup(const core::Message& message,
+                             const core::headroom::Obstacle& obstacle) {
+  pg::headroom::report_holdup(obstacle);
+  if (!warned_of_.insert(obstacle.kind).second) return;
+  pg::warning({core::concat("senzing_tune job ", id_, " waits for room: ", message.text),
+               message.detail, message.hint});
 }
 
 }  // namespace senzing_tune::workers::jobs

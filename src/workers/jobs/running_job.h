@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "core/headroom/obstacle.h"
 #include "core/jobs/job.h"
 #include "pg/jobs/observe.h"
 
@@ -25,15 +27,13 @@ class RunningJob {
   void wait_out_vacuums(core::jobs::Phase phase, const Tables& tables,
                         pg::jobs::Vacuums which = pg::jobs::Vacuums::kUnyielding) const;
 
-  void warn_once_of(const core::Message& shortage);
-  // Only a checkpoint frees WAL, but each also makes the server log whole pages again.
-  void request_checkpoint_rarely();
+  // Warns once of each obstacle, and has guard_status show it.
+  void note_holdup(const core::Message& message, const core::headroom::Obstacle& obstacle);
 
  private:
   std::int64_t id_;
   core::jobs::Request request_;
-  bool has_warned_ = false;
-  core::Instant next_checkpoint_{};
+  std::set<core::headroom::Obstacle::Kind> warned_of_;
 };
 
 }  // namespace senzing_tune::workers::jobs

@@ -7,10 +7,10 @@
 #include "core/schema/v4.h"
 #include "core/text.h"
 #include "db/schema/observe.h"
-#include "pg/disk_watch.h"
 #include "pg/guard/cluster.h"
 #include "pg/guard/relations.h"
 #include "pg/guc.h"
+#include "pg/headroom/governor.h"
 #include "pg/process.h"
 #include "pg/relation_files.h"
 #include "pg/schema/server.h"
@@ -55,31 +55,37 @@ bool is_past_failsafe_age(const Relation& leaf) {
 }
 
 void clean(jobs::RunningJob& job, const Relation& leaf) {
-  pg::Writes writes;
+  core::Writes writes;
+  pg::headroom::Claim claim{.demand = {core::headroom::Work::kFinishLoad},
+                            .database = pg::current_database(),
+                            .wants_workers = true};
   pg::transaction([&] {
-    writes.folders = {pg::folder_of(leaf.oid)};
-    for (const auto& index : leaf.indexes) writes.folders.push_back(pg::folder_of(index.oid));
+    std::vector<core::Oid> written{leaf.oid};
+    for (const auto& index : leaf.indexes) written.push_back(index.oid);
+    for (const core::Oid relation : written) {
+      writes.folders.push_back(pg::folder_of(relation));
+      claim.demand.wal_bytes += pg::heap_bytes(relation).value_or(0);
+    }
+    // While this vacuum holds the table's lock, it is the one that has to freeze it in time.
+    if (const auto table = pg::guard::read_relation(leaf.oid)) claim.relation = table->relation;
   });
-  for (;; job.pause(kPauseBetweenAttempts)) {
-    job.wait_out_vacuums(Phase::kWaitingForTable, {&leaf}, pg::jobs::Vacuums::kAll);
-    writes.has_wal_of_workers = pg::has_room_for_workers();
+  const auto vacuum = [&](bool may_use_workers) {
     // Truncating would take an exclusive lock.
     const std::string statement =
         core::concat("VACUUM (INDEX_CLEANUP on, TRUNCATE off, ANALYZE",
-                     writes.has_wal_of_workers ? "" : ", PARALLEL 0", ") ", leaf.sql_name);
+                     may_use_workers ? "" : ", PARALLEL 0", ") ", leaf.sql_name);
+    job.report(Phase::kVacuuming, leaf.sql_name);
+    pg::show_activity(statement);
+    pg::run_top_level(statement);
+  };
+  for (;; job.pause(kPauseBetweenAttempts)) {
+    job.wait_out_vacuums(Phase::kWaitingForTable, {&leaf}, pg::jobs::Vacuums::kAll);
     try {
-      pg::aborting_on_error([&] {
-        pg::watching_disks(writes, [&] {
-          job.report(Phase::kVacuuming, leaf.sql_name);
-          pg::show_activity(statement);
-          pg::run_top_level(statement);
-        });
-      });
+      pg::aborting_on_error([&] { pg::headroom::under_headroom(claim, writes, vacuum); });
       return;
-    } catch (const core::NoRoom& shortage) {
-      job.warn_once_of(shortage.message());
-      job.report(Phase::kWaitingForRoom, shortage.what());
-      if (shortage.folder() == core::kWalFolder) job.request_checkpoint_rarely();
+    } catch (const core::headroom::HeldBack& held) {
+      job.note_holdup(held.message(), held.obstacle());
+      job.report(Phase::kWaitingForRoom, held.what());
     }
   }
 }

@@ -1,9 +1,10 @@
 #include "workers/swap/swap_job.h"
 
 #include "db/turn.h"
-#include "pg/disk_watch.h"
 #include "pg/guard/relations.h"
 #include "pg/guc.h"
+#include "pg/headroom/capacity.h"
+#include "pg/headroom/governor.h"
 #include "pg/process.h"
 #include "pg/schema/storage.h"
 #include "pg/session.h"
@@ -26,9 +27,21 @@ class WorkerHost : public db::swap::Host {
     pg::run_top_level(statement);
   }
 
-  void watching_disks(const core::Writes& writes, const Body& body) override {
-    pg::watching_disks(writes, body);
+  core::headroom::Capacity observe_capacity() override {
+    core::headroom::Capacity capacity;
+    pg::transaction([&capacity] { capacity = pg::headroom::observe_capacity(); });
+    return capacity;
   }
+
+  core::headroom::Verdict ask(const core::headroom::Demand& demand) override {
+    return pg::headroom::ask({demand});
+  }
+
+  void under_headroom(const db::swap::Build& build, const Body& body) override {
+    pg::headroom::under_headroom({build.demand}, build.writes, [&body](bool) { body(); });
+  }
+
+  void watching_disks(const Body& body) override { pg::headroom::watching_disks({}, body); }
 
   void limit_lock_waits() override { pg::override_setting("lock_timeout", "2s"); }
 
@@ -56,9 +69,9 @@ class WorkerHost : public db::swap::Host {
     job_.wait_out_vacuums(phase, tables);
   }
 
-  void note_shortage(const core::Message& shortage, bool is_of_wal) override {
-    job_.warn_once_of(shortage);
-    if (is_of_wal) job_.request_checkpoint_rarely();
+  void note_holdup(const core::Message& message,
+                   const core::headroom::Obstacle& obstacle) override {
+    job_.note_holdup(message, obstacle);
   }
 
  private:

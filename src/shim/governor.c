@@ -1,0 +1,185 @@
+// The handler only stores to the variables behind vacuum's cost settings. It never sleeps: a paused
+// vacuum sleeps at its own next delay point, where it holds no page lock, and the next turn's
+// signal ends that sleep.
+//
+// SIGWINCH is the signal because the server has no use for it and ignores it by default, so one
+// that reaches the wrong process does no harm. The timer is the kernel's, because an error would
+// disarm one of the server's timeouts, and a handler may not set one.
+#include "shim/catching.h"
+
+#include <signal.h>
+#include <time.h>
+
+#include "access/xact.h"
+#include "commands/vacuum.h"
+#include "executor/instrument.h"
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/proc.h"
+#include "utils/wait_event.h"
+
+#include "shim/governor.h"
+#include "shim/guard/vacuum.h"
+
+#if PG_VERSION_NUM < 160000
+#define vacuum_cost_delay VacuumCostDelay
+#endif
+
+// No setting can have these values, so they cannot be mistaken for the configuration's. With them
+// each page costs the longest sleep, four delays.
+static const int pausing_page_cost = 40000;
+static const double pausing_delay_ms = 275;
+
+typedef struct Override {
+  volatile int* variable;
+  int saved;
+  int given;
+  bool is_given;
+} Override;
+
+static Override page_costs[] = {
+    {&VacuumCostPageHit}, {&VacuumCostPageMiss}, {&VacuumCostPageDirty}};
+static Override failsafe_ages[] = {{&vacuum_failsafe_age}, {&vacuum_multixact_failsafe_age}};
+
+static double own_delay_ms;
+static bool is_paused;
+static bool has_activated_costs;
+
+static timer_t timer;
+static volatile ShimTakeTurn take_turn;
+static volatile sig_atomic_t is_stopping;
+static volatile sig_atomic_t has_next_turn;
+static volatile sig_atomic_t has_cancelled;
+
+// Any other value than the given one is the configuration's, perhaps new from a reload, and is the
+// one to restore.
+static void override(Override* overrides, size_t count, bool is_wanted, int value) {
+  for (Override* each = overrides; each < overrides + count; each++) {
+    if (!is_wanted && !each->is_given) continue;
+    if (!each->is_given || *each->variable != each->given) each->saved = *each->variable;
+    *each->variable = is_wanted ? value : each->saved;
+    each->given = value;
+    each->is_given = is_wanted;
+  }
+}
+
+static bool may_pause(void) {
+#if defined(USE_ASSERT_CHECKING) && PG_VERSION_NUM >= 160000
+  // A reload asserts that the failsafe has left the costs off.
+  if (VacuumFailsafeActive) return false;
+#endif
+  return shim_vacuum_target() != InvalidOid;
+}
+
+static void pause_vacuum(void) {
+  if (vacuum_cost_delay != pausing_delay_ms) own_delay_ms = vacuum_cost_delay;
+  vacuum_cost_delay = pausing_delay_ms;
+  has_activated_costs = has_activated_costs || !VacuumCostActive;
+  VacuumCostActive = is_paused = true;
+}
+
+static void resume_vacuum(void) {
+  if (vacuum_cost_delay == pausing_delay_ms) vacuum_cost_delay = own_delay_ms;
+  if (has_activated_costs) {
+#if PG_VERSION_NUM >= 160000
+    // A reload during the pause may have given it a throttle.
+    VacuumCostActive =
+        vacuum_cost_delay > 0 && !VacuumFailsafeActive && shim_vacuum_target() != InvalidOid;
+#else
+    VacuumCostActive = false;
+#endif
+  }
+  VacuumCostBalance = 0;
+  has_activated_costs = is_paused = false;
+}
+
+// On 15 an autovacuum worker restores its delay after each sleep. If this turn has ended one, the
+// pause has to be renewed as soon as the worker is awake.
+static double time_to_next(ShimTurn turn) {
+#if PG_VERSION_NUM < 160000
+  if (is_paused && MyBackendType == B_AUTOVAC_WORKER &&
+      MyProc->wait_event_info == WAIT_EVENT_VACUUM_DELAY)
+    return Min(turn.seconds, 0.0002);
+#endif
+  return turn.seconds;
+}
+
+static void follow(ShimTurn turn) {
+  const bool pauses = turn.gait == SHIM_PAUSED && may_pause();
+  struct itimerspec next = {{0}};
+  double seconds;
+
+  if (pauses) pause_vacuum();
+  if (!pauses && is_paused) resume_vacuum();
+  // With pages free of cost a vacuum never sleeps. Clearing VacuumCostActive would do that too, but
+  // a reload sets it again, and restoring it could undo PostgreSQL's own failsafe.
+  override(page_costs, lengthof(page_costs), pauses || turn.gait == SHIM_UNTHROTTLED,
+           pauses ? pausing_page_cost : 0);
+  override(failsafe_ages, lengthof(failsafe_ages), turn.skips_indexes, 0);
+  if (turn.cancels) {
+    has_cancelled = true;
+    (void)raise(SIGINT);
+  }
+  seconds = time_to_next(turn);
+  has_next_turn = seconds > 0;
+  next.it_value.tv_sec = (time_t)seconds;
+  next.it_value.tv_nsec = (long)((seconds - (double)next.it_value.tv_sec) * 1e9);
+  (void)timer_settime(timer, 0, &next, NULL);
+}
+
+static void on_signal(int signal_number) {
+  const int saved_errno = errno;
+
+  // An exiting process gives up the shared memory that a turn reads.
+  if (take_turn != NULL && !proc_exit_inprogress) {
+    const bool has_throttle = VacuumCostActive && !has_activated_costs;
+    const ShimTurn turn = take_turn(
+        (ShimSelf){MyProcPid, shim_vacuum_target(), (int64_t)pgWalUsage.wal_bytes, has_throttle});
+
+    follow(is_stopping ? (ShimTurn){SHIM_OWN_GAIT} : turn);
+  }
+  errno = saved_errno;
+}
+
+static bool listen_for_turns(void) {
+  static bool is_listening = false;
+  const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGWINCH};
+
+  is_listening = is_listening || (sigaction(SIGWINCH, &action, NULL) == 0 &&
+                                  timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+  return is_listening;
+}
+
+const ShimError* shim_start_governor(ShimTakeTurn governor) {
+  SHIM_CATCHING({
+    if (!listen_for_turns()) ereport(ERROR, errmsg("could not create a timer: %m"));
+    is_stopping = has_cancelled = false;
+    take_turn = governor;
+    (void)raise(SIGWINCH);
+  });
+}
+
+void shim_stop_governor(void) {
+  is_stopping = true;
+  (void)raise(SIGWINCH);
+  take_turn = NULL;
+  if (has_cancelled) QueryCancelPending = false;
+}
+
+static ShimTakeTurn autovacuum_governor;
+
+// Each relation has a transaction of its own, at whose end the vacuum has stopped reporting
+// progress. A turn then undoes its orders, before the worker saves any setting for the next.
+static void on_transaction(XactEvent event, void* unused) {
+  if (likely(MyBackendType != B_AUTOVAC_WORKER)) return;
+  if (take_turn == NULL && listen_for_turns()) take_turn = autovacuum_governor;
+  if (has_next_turn) (void)raise(SIGWINCH);
+}
+
+const ShimError* shim_govern_autovacuum(ShimTakeTurn governor) {
+  autovacuum_governor = governor;
+  SHIM_CATCHING(RegisterXactCallback(on_transaction, NULL));
+}
+
+void shim_signal_governor(int pid) { (void)kill(pid, SIGWINCH); }
