@@ -127,14 +127,20 @@ static void follow(ShimTurn turn) {
   (void)timer_settime(timer, 0, &next, NULL);
 }
 
+// With the most that padding and page headers can add, or those would count as the load's.
+static int64_t wal_written(void) {
+  return (int64_t)(pgWalUsage.wal_bytes + pgWalUsage.wal_bytes / 256) +
+         pgWalUsage.wal_records * (MAXIMUM_ALIGNOF - 1);
+}
+
 static void on_signal(int signal_number) {
   const int saved_errno = errno;
 
   // An exiting process gives up the shared memory that a turn reads.
   if (take_turn != NULL && !proc_exit_inprogress) {
     const bool has_throttle = VacuumCostActive && !has_activated_costs;
-    const ShimTurn turn = take_turn(
-        (ShimSelf){MyProcPid, shim_vacuum_target(), (int64_t)pgWalUsage.wal_bytes, has_throttle});
+    const ShimTurn turn =
+        take_turn((ShimSelf){MyProcPid, shim_vacuum_target(), wal_written(), has_throttle});
 
     follow(is_stopping ? (ShimTurn){SHIM_OWN_GAIT} : turn);
   }

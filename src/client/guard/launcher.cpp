@@ -139,7 +139,7 @@ class Launcher {
       const core::headroom::Verdict verdict =
           restraint.judge(claim->demand, static_cast<int>(lanes_.size()), now());
       if (verdict.obstacle && (verdict.must_wait() || claim->is_slowed))
-        restraint.note({*verdict.obstacle, claim->demand.priority, verdict.must_wait()}, now());
+        restraint.note({*verdict.obstacle, claim->demand.priority}, now());
       has_worked_ = has_worked_ || !verdict.must_wait() || claim->is_slowed;
       answers.emplace_back(&lane, *claim, verdict);
     }

@@ -22,9 +22,14 @@ std::int64_t heap_left(const RunningVacuum& vacuum) {
 bool Assist::pays_to_skip_indexes(const Watch& watch, const Cluster& cluster) {
   if (!watch.facts || watch.facts->index_bytes == 0) return false;
   const RunningVacuum& vacuum = watch.vacuum;
+  // Early in the scan, the statistics know more of its dead rows than the vacuum does.
+  RunningVacuum expected = vacuum;
+  expected.dead_items = watch.facts->dead_rows;
+  expected.scanned_bytes = vacuum.total_bytes;
+  const bool is_early = vacuum.scanned_bytes < vacuum.total_bytes / 10;
   const bool has_pass_ahead =
       vacuum.is_scanning()
-          ? !may_bypass_indexes(vacuum)
+          ? !may_bypass_indexes(vacuum) || (is_early && !may_bypass_indexes(expected))
           : vacuum.phase == VacuumPhase::kVacuumingIndexes || heap_left(vacuum) > 0;
   const bool can_fire =
       cluster.ages_of(watch.facts->relation.frozen).xid > least_failsafe_age(cluster.settings);

@@ -109,9 +109,10 @@ void Restraint::learn(Lane lane, const LaneTask& task, const TaskReport& report,
 
 std::optional<Obstacle> Restraint::obstacle_to(const Held& held) const {
   const Obstacle& last = held.work.obstacle;
-  if (last.kind == Obstacle::Kind::kVolume && !headroom_.has_room(last.name.str())) return last;
   const headroom::Verdict verdict = headroom_.judge(held.work.demand);
-  return verdict.pace < kPaceToResume ? verdict.obstacle : std::nullopt;
+  if (verdict.pace < kPaceToResume) return verdict.obstacle;
+  const bool is_full = last.kind == Obstacle::Kind::kVolume && !headroom_.has_room(last.name.str());
+  return is_full ? std::optional(last) : std::nullopt;
 }
 
 std::vector<Restraint::Held> Restraint::release(const Cluster& cluster) {

@@ -48,6 +48,7 @@ struct VacuumedRelation {
   QualifiedName name{};
   int encoding = 0;
   std::int64_t index_bytes = 0;  // 0 if the vacuum leaves them alone
+  std::int64_t dead_rows = 0;    // by the statistics
 };
 
 // A small relation that a visit could not freeze.

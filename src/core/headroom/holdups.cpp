@@ -21,7 +21,8 @@ bool can_be_overridden(const Obstacle& obstacle) {
 Message explain(const Holdup& holdup) {
   const Obstacle& obstacle = holdup.obstacle;
   return {concat("senzing_tune ", holdup.has_stopped_work ? "has paused" : "slows",
-                 " its work because of ", obstacle.describe()),
+                 " its work because of ", obstacle.describe(),
+                 obstacle.fills_volume ? ", with too little room on the volume of pg_wal" : ""),
           concat(obstacle.danger(),
                  obstacle.is_ignorance() ? " Work that stock autovacuum would be doing goes ahead."
                                          : " The work speeds up again by itself.",
@@ -37,7 +38,10 @@ void Holdups::note(const Holdup& holdup, Instant now) {
   std::erase_if(noted_, [now](const auto& entry) {
     return now - entry.second.at >= kTimeToForget && !entry.second.holdup.obstacle.is_ignorance();
   });
-  Noted& noted = noted_[holdup.obstacle.describe()];
+  // Whatever keeps its WAL, a short volume is one matter.
+  const Obstacle& obstacle = holdup.obstacle;
+  Noted& noted =
+      noted_[(obstacle.fills_volume ? Obstacle::volume(kWalFolder) : obstacle).describe()];
   if (noted.at != now || holdup.priority >= noted.holdup.priority) noted.holdup = holdup;
   noted.at = now;
   // Slowing work that can wait is routine.

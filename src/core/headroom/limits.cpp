@@ -113,7 +113,9 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
   const bool overrides = demand.priority == Priority::kOverriding;
   // The most that pg_wal grows by itself before a checkpoint frees some, whoever writes.
   auto growth = static_cast<double>(capacity_.max_wal_size);
-  bool only_checkpoints_keep = true;
+  std::optional<Obstacle> filler;
+  double greatest_backlog = 0;
+  double drain = kAnyPace;
   for (std::size_t index = 0; index < capacity_.keepers.size(); ++index) {
     const Keeper& keeper = capacity_.keepers[index];
     const double backlog = backlog_of(keeper);
@@ -125,17 +127,21 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
       growth += std::max(can_take, 0.0);
       continue;
     }
-    only_checkpoints_keep = false;
+    Obstacle obstacle = as_obstacle(keeper);
+    obstacle.fills_volume = true;
+    if (backlog >= greatest_backlog) filler = obstacle;
+    greatest_backlog = std::max(greatest_backlog, backlog);
     // It can fill the volume. Our work stops when the backlog has taken half of the room that there
     // was, or sooner if the load needs more than the other half.
-    const double drain = spare_drain_of(index);
-    const double of_load = std::max(-drain, 0.0) * time_left_to_load(demand).count();
+    const double its_drain = spare_drain_of(index);
+    drain = std::min(drain, its_drain);
+    const double of_load = std::max(-its_drain, 0.0) * time_left_to_load(demand).count();
     const double excess = keeper.kind == Kind::kCheckpoint
                               ? backlog - static_cast<double>(capacity_.max_wal_size)
                               : backlog - static_cast<double>(capacity_.segment_bytes);
     if (!overrides) {
-      limits.push_back({Limit::Harm::kFullVolume, as_obstacle(keeper),
-                        std::min((room - std::max(excess, 0.0)) / 2, room - of_load), drain});
+      limits.push_back({Limit::Harm::kFullVolume, obstacle,
+                        std::min((room - std::max(excess, 0.0)) / 2, room - of_load), its_drain});
     }
   }
 
@@ -144,12 +150,12 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
   // An index build's own files are no load, and were counted before it started.
   const double of_files =
       overrides || demand.has_started ? 0 : flows_.files * kTimeLeftToFiles.count();
+  if (room <= of_load) drain = 0;
   const bool would_fit_unloaded = !flows_.load && room > 0;
   limits.push_back({Limit::Harm::kFullVolume,
                     would_fit_unloaded ? Obstacle{Obstacle::Kind::kUnmeasuredLoad}
-                                       : Obstacle::volume(kWalFolder),
-                    room - of_load - of_files,
-                    only_checkpoints_keep && room > of_load ? kAnyPace : 0});
+                                       : filler.value_or(Obstacle::volume(kWalFolder)),
+                    room - of_load - of_files, drain});
 }
 
 // Work that can wait may fill the recycled segments. It may add one only if next to no WAL is being

@@ -15,6 +15,10 @@ constexpr Seconds kLeastGap{0.08};
 // A standby answers many times a second, and the pace has to find its speed quickly.
 constexpr Seconds kStandbyWindow{0.4};
 
+// A few pages that an idle server logs would look like a load in a short window.
+constexpr std::int64_t kStrayBytes = std::int64_t{64} * 1024;
+constexpr Seconds kLeastTimeOfLoad{1};
+
 double rate_of(std::int64_t bytes, Seconds time) {
   return time > Seconds(0) ? std::max(static_cast<double>(bytes) / time.count(), 0.0) : 0;
 }
@@ -59,7 +63,7 @@ Flows Meter::flows(const Capacity& capacity, const Sample& now) const {
   // One burst, such as a checkpoint's or a copied file's, is no load that will go on.
   const auto lasting_rate = [&](const auto& bytes_of) {
     const auto between = [&](const Sample& from, const Sample& to) {
-      return rate_of(bytes_of(to) - bytes_of(from), to.at - from.at);
+      return rate_of(bytes_of(to) - bytes_of(from) - kStrayBytes, std::max(to.at - from.at, kLeastTimeOfLoad));
     };
     if (&middle == &first) return between(first, now);
     return std::min(between(first, now),

@@ -56,10 +56,9 @@ std::string Obstacle::danger() const {
     case Kind::kCheckpoints:
     case Kind::kArchiver:
     case Kind::kWalKeepSize:
-      return "More WAL would pile up in pg_wal, and a full volume stops the server.";
     case Kind::kSlot:
-      return "More WAL could fill the volume of pg_wal, or pass max_slot_wal_keep_size and "
-             "invalidate the slot.";
+      return fills_volume ? "More WAL would pile up in pg_wal, and a full volume stops the server."
+                          : "More WAL could pass max_slot_wal_keep_size, and invalidate the slot.";
     case Kind::kStandbyWithoutSlot:
     case Kind::kBaseBackup:
       return "It has no replication slot, so the server could remove WAL that it still needs.";
@@ -86,8 +85,9 @@ std::string Obstacle::advice() const {
       return "Mend or speed up the archiving (see pg_stat_archiver), or enlarge the volume of "
              "pg_wal. Never delete files in pg_wal.";
     case Kind::kSlot:
-      return "Let its reader catch up, or drop the slot if it is no longer needed. Otherwise give "
-             "it more room, in max_slot_wal_keep_size and on the volume of pg_wal.";
+      return concat(
+          "Let its reader catch up, or drop the slot if it is no longer needed. Otherwise ",
+          fills_volume ? "enlarge the volume of pg_wal." : "raise max_slot_wal_keep_size.");
     case Kind::kWalKeepSize:
       return "Lower wal_keep_size, or enlarge the volume of pg_wal.";
     case Kind::kStandbyWithoutSlot:
@@ -107,7 +107,9 @@ std::string Obstacle::advice() const {
 }
 
 std::string Obstacle::as_detail() const {
-  return kind == Kind::kVolume ? describe_shortage(name.str()) : "held back by " + describe();
+  if (kind == Kind::kVolume) return describe_shortage(name.str());
+  return concat(fills_volume ? describe_shortage(kWalFolder) + ": " : "", "held back by ",
+                describe());
 }
 
 HeldBack::HeldBack(const Obstacle& obstacle)

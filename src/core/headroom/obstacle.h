@@ -30,6 +30,7 @@ struct Obstacle {
 
   Kind kind = Kind::kVolume;
   Name name{};
+  bool fills_volume = false;  // otherwise a reader is in danger of being cut off
 
   static Obstacle volume(std::string_view folder) { return {Kind::kVolume, Name(folder)}; }
 

@@ -89,6 +89,12 @@ std::int64_t index_bytes_to_clean(Session& session, core::Oid relation) {
   return bytes;
 }
 
+std::int64_t dead_rows(Session& session, core::Oid relation) {
+  return session.query("SELECT pg_stat_get_dead_tuples($1::oid) AS count", relation)
+      .at(0)
+      .get<std::int64_t>("count");
+}
+
 void read_own_freeze_max_ages(Session& session,
                               std::vector<core::guard::LargeRelation>& relations) {
   if (relations.empty()) return;

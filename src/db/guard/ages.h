@@ -16,6 +16,7 @@ std::vector<core::guard::RelationAge> observe_relation_ages(
 
 // The size of the indexes that an autovacuum of it would clean.
 std::int64_t index_bytes_to_clean(Session& session, core::Oid relation);
+std::int64_t dead_rows(Session& session, core::Oid relation);
 
 // From their storage options.
 void read_own_freeze_max_ages(Session& session, std::vector<core::guard::LargeRelation>& relations);

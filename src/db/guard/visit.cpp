@@ -31,8 +31,10 @@ class Visitor {
     report_.large_relations = rescue_candidates(found_, under_autovacuum_, horizons_.next);
     report_.has_listed = true;
     if_possible("size the indexes", [this] {
-      for (VacuumedRelation& each : vacuumed_)
+      for (VacuumedRelation& each : vacuumed_) {
         each.index_bytes = index_bytes_to_clean(host_.session(), each.relation.oid);
+        each.dead_rows = dead_rows(host_.session(), each.relation.oid);
+      }
     });
     for (const VacuumedRelation& each : vacuumed_) report_.vacuumed.add(each);
     // A younger temporary table is left out, since no visit would come to remove it again.

@@ -28,6 +28,9 @@ constexpr core::Seconds kLongestPauseOfOurs{0.1};
 // Everything in it is safe in a signal handler.
 class Follower {
  public:
+  // What the process has written up to `counted` is not ours, or has been counted.
+  constexpr explicit Follower(std::optional<std::int64_t> counted = std::nullopt) : wal_bytes_(counted) {}
+
   core::headroom::Pacer::Turn keep_to(double pace, Order& order, const ShimSelf& self) noexcept {
     const std::int64_t written = self.wal_bytes - wal_bytes_.value_or(self.wal_bytes);
     wal_bytes_ = self.wal_bytes;
@@ -51,7 +54,7 @@ ShimTurn take_autovacuum_turn(ShimSelf self) noexcept {
   // A vacuum that keeps a throttle of its own is stock PostgreSQL's, and each turn would cut its
   // sleep short.
   if (self.relation == 0 || order == all.end() || (self.has_throttle && !order->lifts_throttle)) {
-    follower = {};
+    follower = Follower();
     return {SHIM_OWN_GAIT, false, false, 0};
   }
   const auto [is_ahead, length] = follower.keep_to(order->pace, *order, self);
@@ -148,7 +151,7 @@ class Governor {
     const double ordered =
         has_lapsed ? std::min<double>(order_->pace, kPaceWithoutOrder) : order_->pace.load();
     const auto [is_ahead, length] =
-        follower_.keep_to(can_be_paced_ ? ordered : kAnyPace, *order_, self);
+        follower.keep_to(can_be_paced_ ? ordered : kAnyPace, *order_, self);
     turn.cancels = turn.cancels || order_->cancels;
     if (is_ahead && self.relation != 0) {
       turn.gait = SHIM_PAUSED;
@@ -160,12 +163,13 @@ class Governor {
   }
 
   static inline Governor* running = nullptr;
+  // All that a lane or a job writes is ours, between its vacuums too.
+  static inline constinit Follower follower{0};
 
   const core::Writes& writes_;
   DiskWatch watch_;
   Order* order_;
   bool can_be_paced_;
-  Follower follower_;
 };
 
 }  // namespace

@@ -58,9 +58,9 @@ bool Pacing::has_claims() {
 void Pacing::look_and_judge(const Cluster& cluster) {
   if (pg::guard::is_standby()) return;
   Restraint& restraint = policy_.restraint();
+  core::headroom::Capacity capacity = pg::headroom::observe_capacity();
   const std::int64_t own_wal_bytes = orders.unlocked()->own_wal_bytes;
-  restraint.set_headroom(
-      meter_.look(pg::headroom::observe_capacity(), own_wal_bytes, has_uncounted_work_));
+  restraint.set_headroom(meter_.look(std::move(capacity), own_wal_bytes, has_uncounted_work_));
 
   std::vector<Answer> answers;
   const auto holdup_of_job = orders.update([&answers](Orders& state) {

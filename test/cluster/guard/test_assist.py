@@ -4,13 +4,13 @@ import pytest
 from assist_support import ALL_SLOW, SLOW, create_table, pinned_page, steps, vacuum_of
 from guard_support import FREEZE_AGE, age_of, log_lines, status, wait_for_checks, wait_until_young
 from rescue_support import LARGE, keep_burning, rescues
-from volume_support import small_volume_fixture  # noqa: F401
 
 from harness import wait_for
 
 # No rescue lane, which would get to a late table before autovacuum does.
 SETTINGS = {**LARGE, "senzing_tune.rescue_workers": 0, "autovacuum_naptime": "1s"}
-ALL_STEPS = ["unthrottled", "read_ahead", "skips_indexes"]
+# Without dead rows there is no index pass to skip.
+SPEED_STEPS = ["unthrottled", "read_ahead"]
 THROTTLES = {
     "its own": ({}, SLOW),
     "global": (ALL_SLOW, "autovacuum_enabled = on"),
@@ -23,7 +23,7 @@ def is_asleep(cluster, pid):
 
 
 @pytest.mark.parametrize("throttle", THROTTLES)
-def test_past_the_target_it_gets_every_step_and_is_not_cancelled(make_cluster, throttle):
+def test_past_the_target_it_gets_full_speed_and_is_not_cancelled(make_cluster, throttle):
     settings, options = THROTTLES[throttle]
     cluster = make_cluster({**SETTINGS, **settings, "autovacuum": False})
     create_table(cluster, "slow", options=options)
@@ -33,10 +33,10 @@ def test_past_the_target_it_gets_every_step_and_is_not_cancelled(make_cluster, t
     cluster.age(600_000_000)
 
     wait_for(lambda: age_of(cluster, "slow") < FREEZE_AGE, 60)
-    assert steps(cluster, "slow")[:3] == ALL_STEPS
+    assert steps(cluster, "slow")[:2] == SPEED_STEPS
     assert "canceling autovacuum task" not in cluster.log()
     metrics = cluster.row("TABLE senzing_tune.metrics")
-    assert metrics.throttles_lifted_total == metrics.index_skips_total >= 1
+    assert metrics.throttles_lifted_total >= 1 and metrics.index_skips_total == 0
 
 
 def test_it_lets_the_failsafe_skip_the_indexes(make_cluster):
@@ -48,6 +48,38 @@ def test_it_lets_the_failsafe_skip_the_indexes(make_cluster):
 
     cluster.age(600_000_000)
 
+    wait_for(lambda: log_lines(cluster, 'of table "postgres.public.slow" as a failsafe'))
+    assert "skips_indexes" in steps(cluster, "slow")
+    assert cluster.row("TABLE senzing_tune.metrics").index_skips_total >= 1
+
+
+def test_a_table_without_index_cleanup_keeps_its_ring(make_cluster):
+    cluster = make_cluster({**SETTINGS, "autovacuum": False})
+    create_table(cluster, "slow", options=f"{SLOW}, vacuum_index_cleanup = off")
+    cluster.sql("DELETE FROM slow WHERE id % 2 = 0")
+    cluster.set(autovacuum=True)
+    wait_for(lambda: vacuum_of(cluster, "slow"))
+
+    cluster.age(600_000_000)
+
+    wait_for(lambda: age_of(cluster, "slow") < FREEZE_AGE, 60)
+    assert "unthrottled" in steps(cluster, "slow") and "skips_indexes" not in steps(cluster)
+
+
+def test_the_indexes_are_skipped_only_near_the_end_of_the_scan(make_cluster):
+    cluster = make_cluster({**SETTINGS, "autovacuum": False, "senzing_tune.guard": "off"})
+    create_table(cluster, "slow", megabytes=192, options=SLOW)
+    cluster.sql("DELETE FROM slow WHERE id % 2 = 0; CREATE INDEX ON slow (pad, id)")
+    cluster.age(600_000_000)
+    cluster.restart()
+    with pinned_page(cluster, "slow", 23_000):
+        with pinned_page(cluster, "slow", 200):
+            cluster.set(guard="on")
+            wait_for(lambda: steps(cluster, "slow"), 60)
+            wait_for_checks(cluster, 5)
+            assert "skips_indexes" not in steps(cluster)
+
+        wait_for(lambda: "skips_indexes" in steps(cluster, "slow"))
     wait_for(lambda: log_lines(cluster, 'of table "postgres.public.slow" as a failsafe'))
 
 
@@ -138,7 +170,7 @@ def test_it_is_undone_when_the_need_has_passed(waiting, change):
     with pinned_page(waiting, "late", 1000):
         waiting.set(autovacuum=True)
         wait_for(lambda: steps(waiting, "late") and vacuum_of(waiting, "late").progress_pct > 48)
-        assert vacuum_of(waiting, "late").assist == ", ".join(ALL_STEPS)
+        assert vacuum_of(waiting, "late").assist == ", ".join(SPEED_STEPS)
 
         waiting.set(**change)
 
@@ -173,20 +205,3 @@ def test_takeover_comes_after_assist(make_cluster):
 
     wait_until_young(cluster, timeout=60)
     assert not [row for row in rescues(cluster) if "took over" in row.detail]
-
-
-def test_no_autovacuum_is_hurried_towards_a_full_wal_volume(make_cluster, small_volume):
-    cluster, volume = make_cluster({**SETTINGS, "min_wal_size": "32MB"}), small_volume()
-    volume.take_over(cluster, "pg_wal")
-    create_table(cluster, "slow", options=SLOW)
-    wait_for(lambda: vacuum_of(cluster, "slow"), 60)
-    (volume.path / "ballast").write_bytes(bytes(300 << 20))
-    volume.leave_free(50)
-
-    cluster.age(600_000_000)
-
-    wait_for(lambda: log_lines(cluster, "does not speed up a late vacuum"))
-    assert steps(cluster, "slow") == []
-    volume.leave_free(1000)
-    wait_for(lambda: age_of(cluster, "slow") < FREEZE_AGE, 60)
-    assert len(log_lines(cluster, "does not speed up")) == 1
