@@ -22,6 +22,11 @@ CAUSES = {
 EACH_CAUSE = pytest.mark.parametrize("cause", CAUSES, ids=["disk", "archiver", "slot", "standby"])
 
 
+def as_logged(cause):
+    """The log has its own words for a full volume."""
+    return cause.replace("the free space of", "too little room on the volume of")
+
+
 def commands_status(cluster):
     return tune(cluster.database(user=OWNER), "status", "--sample=1", exits=None).stdout
 
@@ -39,10 +44,8 @@ def test_the_extension_names_it_everywhere(make_scene, cause):
     scene.start()
 
     wait_for(lambda: cause in (status(cluster).held_back_by or ""), show=lambda: status(cluster))
-    wait_for(
-        lambda: any(cause in row.detail for row in log_rows(cluster, outcome="held_back")),
-        show=lambda: log_rows(cluster)[-5:],
-    )
+    held_back = partial(log_rows, cluster, outcome="held_back")
+    wait_for(lambda: any(as_logged(cause) in row.detail for row in held_back()), show=held_back)
     finding = named(cluster, "held_back", user=OWNER)
     assert cause in finding.finding and finding.action
     wait_for(lambda: metric(cluster) == 1)

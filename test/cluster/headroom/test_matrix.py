@@ -88,6 +88,7 @@ def covering_cells():
     return [Cell("assist", "slow_replica", "extension", naptime=DEFAULT), *cells, *stock]
 
 
+@pytest.mark.sampler  # It finds the Senzing tables for the cleanup.
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize(
     "cell", every_cell() if os.environ.get("ALL_HAZARDS") else covering_cells(), ids=str

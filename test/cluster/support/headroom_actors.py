@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from client_support import OWNER, Running, command, environment, node_of
 from start_support import MACHINE
 
+from harness import wait_for
+
 
 class Stock(ExitStack):
     has_library = False
@@ -93,10 +95,12 @@ class Command(Stock):
             words.append(f"--free-disk={self.hazard.free_megabytes}MB")
         self._run(command(self.database, *words), environment())
         if self.work.subcommand == "guard":
-            self.program.wait_for("notice: guarding")
+            wait_for(lambda: self.program.process.poll() is not None or "guarding" in self.log())
+            assert "notice: guarding" in self.log()
 
     def after_lifting(self):
         """It cannot see that a volume has grown, so it is started again with the new figure."""
+        assert "invalid value" not in self.log()
         if self.hazard.volume:
             self.program.end(signal.SIGINT)
             self.start()
