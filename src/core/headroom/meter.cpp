@@ -63,7 +63,8 @@ Flows Meter::flows(const Capacity& capacity, const Sample& now) const {
   // One burst, such as a checkpoint's or a copied file's, is no load that will go on.
   const auto lasting_rate = [&](const auto& bytes_of) {
     const auto between = [&](const Sample& from, const Sample& to) {
-      return rate_of(bytes_of(to) - bytes_of(from) - kStrayBytes, std::max(to.at - from.at, kLeastTimeOfLoad));
+      return rate_of(bytes_of(to) - bytes_of(from) - kStrayBytes,
+                     std::max(to.at - from.at, kLeastTimeOfLoad));
     };
     if (&middle == &first) return between(first, now);
     return std::min(between(first, now),

@@ -29,7 +29,8 @@ constexpr core::Seconds kLongestPauseOfOurs{0.1};
 class Follower {
  public:
   // What the process has written up to `counted` is not ours, or has been counted.
-  constexpr explicit Follower(std::optional<std::int64_t> counted = std::nullopt) : wal_bytes_(counted) {}
+  constexpr explicit Follower(std::optional<std::int64_t> counted = std::nullopt)
+      : wal_bytes_(counted) {}
 
   core::headroom::Pacer::Turn keep_to(double pace, Order& order, const ShimSelf& self) noexcept {
     const std::int64_t written = self.wal_bytes - wal_bytes_.value_or(self.wal_bytes);

@@ -100,8 +100,9 @@ void Pacing::judge(Answer& answer, const Cluster& cluster, int sharers) {
                            restraint.headroom().allows_workers(demand.wal_bytes);
   if (answer.may_use_workers) demand.can_be_paced = false;
   if (answer.verdict.obstacle && (answer.verdict.must_wait() || answer.is_slowed)) {
-    restraint.note({*answer.verdict.obstacle, demand.priority, answer.verdict.must_wait(),
-                    is_job(demand.work)},
+    // Work that is under way may only have to wait for a checkpoint. If it gives up, its report
+    // says so.
+    restraint.note({*answer.verdict.obstacle, demand.priority, false, is_job(demand.work)},
                    pg::now());
   }
   if (answer.is_slowed) policy_.assist().note_slowed(answer.pid, pg::now());
