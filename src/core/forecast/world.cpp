@@ -22,6 +22,8 @@ std::size_t World::add(Table table) {
 void World::step() {
   cluster.now += cluster.settings.naptime;
   use_xids();
+  policy_.restraint().set_headroom(headroom);
+  pace_lanes();
   advance_vacuums();
   run_autovacuum();
   observe();
@@ -45,7 +47,8 @@ void World::start_vacuum(Actor actor, int pid, std::size_t index) {
   const Table& table = tables[index];
   const double reread =
       table.has_dead_items_left ? (1 + table.reread_share) / 2 : table.reread_share;
-  const double scan_bytes = table.bytes - (1 - reread) * table.bytes_at_last_vacuum;
+  const double scan_bytes = std::max(
+      table.bytes - (1 - reread) * table.bytes_at_last_vacuum - table.bytes_frozen_early, 1.0);
   const bool has_pass = table.has_dead_rows && table.cleans_indexes;
   const double index_bytes =
       table.bytes * machine.index_bytes_per_byte + table.index_stall.count() * machine.vacuum_speed;
@@ -86,7 +89,8 @@ double World::awake_share() const {
 double World::own_speed(const Vacuum& vacuum) const {
   if (vacuum.sleeps()) return machine.vacuum_speed * awake_share();
   const bool is_helped = vacuum.assist.helpers > 0 && vacuum.done_bytes < vacuum.scan_bytes;
-  return machine.vacuum_speed * (is_helped ? machine.read_ahead_gain : 1);
+  return std::min({machine.vacuum_speed * (is_helped ? machine.read_ahead_gain : 1), vacuum.pace,
+                   vacuum.assist.pace});
 }
 
 // PostgreSQL checks every 4 GB of heap, which at this scale is all the time, and before each of a
@@ -113,6 +117,8 @@ void World::advance_vacuums() {
   for (Vacuum vacuum : vacuums_) {
     const double step = own_speed(vacuum) * seconds;
     check_failsafe(vacuum, step);
+    (vacuum.actor == Actor::kLane ? wal_of_lanes : wal_of_others) +=
+        std::clamp(vacuum.scan_bytes + vacuum.index_bytes - vacuum.done_bytes, 0.0, step);
     vacuum.done_bytes += step;
     if (vacuum.done_bytes < vacuum.scan_bytes + vacuum.index_bytes) {
       running.push_back(vacuum);
@@ -129,6 +135,7 @@ void World::finish(const Vacuum& vacuum) {
   if (gained) table.relation.frozen.xid = vacuum.cutoff;
   table.last_vacuum_xids = xids_used;
   table.bytes_at_last_vacuum = vacuum.heap_bytes;
+  table.bytes_frozen_early = 0;
   table.has_dead_items_left =
       table.has_dead_rows && (vacuum.skipped_indexes || !table.cleans_indexes);
   bytes_vacuumed += vacuum.scan_bytes + vacuum.index_bytes;

@@ -29,6 +29,7 @@ struct Table {
 
   std::int64_t last_vacuum_xids = 0;
   double bytes_at_last_vacuum = 0;
+  double bytes_frozen_early = 0;     // by rescues that gave up
   bool has_dead_items_left = false;  // their pages cannot be frozen
 };
 
@@ -59,6 +60,7 @@ struct Vacuum {
   bool is_throttled = false;
   bool skipped_indexes = false;
   Outlook assist{};
+  double pace = headroom::kAnyPace;  // of a lane
 
   [[nodiscard]] bool sleeps() const { return is_throttled && !assist.lifts_throttle; }
 };
@@ -90,12 +92,16 @@ class World {
 
   Machine machine;
   Cluster cluster;
+  // It is taken to hold for a whole step, and each byte that is vacuumed to be a byte of WAL.
+  headroom::Headroom headroom;
   std::vector<Table> tables;
 
   std::int64_t xids_used = 0;
   std::int64_t checks = 0;
   std::int64_t visits = 0;
   double bytes_vacuumed = 0;
+  double wal_of_lanes = 0;
+  double wal_of_others = 0;
   std::int64_t index_passes_skipped = 0;  // by the failsafe or a rescue
   std::vector<LogEntry> assists;
   std::vector<Attempt> attempts;
@@ -125,6 +131,7 @@ class World {
   void rescue(const LaneTask& task, bool is_extra);
   void hand_out_tasks();
   void assist();
+  void pace_lanes();
   void check_failsafe(Vacuum& vacuum, double step) const;
   [[nodiscard]] double own_speed(const Vacuum& vacuum) const;
   [[nodiscard]] int extra_lanes() const;

@@ -31,6 +31,27 @@ void World::assist() {
   for (const LogEntry& entry : policy_.assist().take_log()) assists.push_back(entry);
 }
 
+// A lane that must wait gives up at once, and the pages that it has frozen stay frozen.
+void World::pace_lanes() {
+  const auto sharers = static_cast<int>(lanes_.size());
+  std::erase_if(lanes_, [&](const RescueLane& lane) {
+    const auto vacuum = std::ranges::find(vacuums_, lane.pid, &Vacuum::pid);
+    const Relation& relation = lane.task.rescue.target.relation;
+    const headroom::Demand demand{
+        headroom::Work::kRescue,
+        policy_.restraint().priority_of(lane.task.database, relation, cluster)};
+    const headroom::Verdict verdict = policy_.restraint().judge(demand, sharers, cluster.now);
+    vacuum->pace = verdict.pace;
+    if (!verdict.must_wait() || !verdict.obstacle) return false;
+    tables[vacuum->table].bytes_frozen_early += vacuum->done_bytes;
+    vacuums_.erase(vacuum);
+    TaskReport report{.completed = true, .outcome = Outcome::kSkipped};
+    report.held_work.add({*verdict.obstacle, demand, relation});
+    policy_.record(Lane::kRescue, lane.task, report, cluster.now);
+    return true;
+  });
+}
+
 void World::visit(const LaneTask& task) {
   ++visits;
   std::vector<Relation> relations;

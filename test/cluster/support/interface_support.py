@@ -60,6 +60,7 @@ USES = {
     "procedure swap_covering_index": Use("CALL senzing_tune.swap_covering_index('sz')", OWNERS),
     "procedure rebuild_id_indexes": Use("CALL senzing_tune.rebuild_id_indexes('sz')", OWNERS),
     **_view("index_health", MONITORS, "read_index_health"),
+    **_function("read_holdup", MONITORS),
     **_function("cancel_job", OWNERS, "1"),
     **_view("jobs", EVERYONE, "read_jobs"),
     **_function("apply_fillfactors", OWNERS, "'sz'"),
