@@ -181,7 +181,7 @@ class CommandLine {
 
   static void add_free_disk(CLI::App& command, std::optional<std::int64_t>& free_bytes) {
     const auto take = [&free_bytes](const std::string& size) {
-      free_bytes = core::settings::parse_size("--free-disk", size);
+      free_bytes = core::settings::parse_size("--free-disk", size, 0);
     };
     command
         .add_option_function<std::string>("--free-disk", take,

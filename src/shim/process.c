@@ -88,13 +88,10 @@ const ShimError* shim_show_activity(const char* activity) {
   SHIM_CATCHING(pgstat_report_activity(activity != NULL ? STATE_RUNNING : STATE_IDLE, activity));
 }
 
-static void (*exit_callback)(void);
-
-static void run_exit_callback(int code, Datum argument) { exit_callback(); }
+static void run_exit_callback(int code, Datum argument) { ((void (*)(void))argument)(); }
 
 const ShimError* shim_at_exit(void (*callback)(void)) {
-  exit_callback = callback;
-  SHIM_CATCHING(before_shmem_exit(run_exit_callback, 0));
+  SHIM_CATCHING(before_shmem_exit(run_exit_callback, (Datum)callback));
 }
 
 const ShimError* shim_wait(long milliseconds) {

@@ -68,10 +68,10 @@ Result status(const Node& node, core::Seconds sample_time) {
   Result result = describe_ages(cluster, sample.rates);
   result.data.update({{"standby", cluster.is_standby},
                       {"guard", guard},
-                      {"held_back_by", held_back ? Json(held_back->by) : Json()},
                       {"autovacuum_workers_busy", cluster.autovacuum_workers},
                       {"autovacuum_workers_max", cluster.settings.autovacuum_max_workers},
-                      {"schemas", Json::array()}});
+                      {"schemas", Json::array()},
+                      {"held_back_by", held_back ? Json(held_back->by) : Json()}});
   result.text += concat("Guard: ", guard, ". Autovacuum: ", cluster.autovacuum_workers, " of ",
                         cluster.settings.autovacuum_max_workers, " workers busy.",
                         cluster.is_standby ? " This is a standby." : "", "\n");

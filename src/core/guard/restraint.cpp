@@ -123,7 +123,7 @@ std::vector<Restraint::Held> Restraint::release(const Cluster& cluster) {
     if (database == nullptr) continue;
     const std::optional<Relation>& relation = held.work.relation;
     // No relation is older than its database, so such a one has been vacuumed or dropped.
-    const bool is_done = relation && older(database->frozen, relation->frozen) != relation->frozen;
+    const bool is_done = relation && older(database->frozen, relation->frozen) != database->frozen;
     held.work.demand.priority = priority_of(held.database, relation, cluster);
     const std::optional<Obstacle> obstacle = obstacle_to(held);
     if (!obstacle || is_done || cluster.settings.mode != Mode::kOn ||
@@ -150,6 +150,7 @@ bool Restraint::wants_checkpoint(std::int64_t own_wal_bytes, Instant now) {
   if (own_wal_bytes - own_wal_at_checkpoint_ >= kMegabyte) checkpoint_gap_ = kLeastCheckpointGap;
   const bool is_cheap = headroom_.is_quiet() || holdup->priority == Priority::kOverriding;
   if (now - checkpoint_at_ < (is_cheap ? checkpoint_gap_ : kLongestCheckpointGap)) return false;
+  holdups_.warn_of(*holdup);
   checkpoint_at_ = now;
   checkpoint_gap_ = std::clamp(2 * checkpoint_gap_, kLeastCheckpointGap, kLongestCheckpointGap);
   own_wal_at_checkpoint_ = own_wal_bytes;

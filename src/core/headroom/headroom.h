@@ -37,6 +37,7 @@ inline constexpr std::int64_t kLargestBurstToProve = 32 * kMegabyte;
 // In bytes a second, as the Meter has measured them.
 struct Flows {
   std::optional<double> load{};  // the WAL that is not ours
+  double lasting_load = 0;       // the same, unless it has just stopped
   double files = 0;              // what else fills the volume of pg_wal
   std::vector<double> drains{};  // for each keeper
   double standby_drain = 0;

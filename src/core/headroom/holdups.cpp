@@ -11,6 +11,11 @@ namespace {
 // A small WAL volume fills and is freed many times during one freeze, which is one warning.
 constexpr Seconds kTimeToForget{600};
 
+// Whatever keeps its WAL, a short volume is one matter.
+std::string matter_of(const Obstacle& obstacle) {
+  return (obstacle.fills_volume ? Obstacle::volume(kWalFolder) : obstacle).describe();
+}
+
 bool can_be_overridden(const Obstacle& obstacle) {
   using enum Obstacle::Kind;
   return obstacle.kind != kVolume && !obstacle.is_ignorance() && obstacle.kind != kSilentLauncher;
@@ -38,16 +43,16 @@ void Holdups::note(const Holdup& holdup, Instant now) {
   std::erase_if(noted_, [now](const auto& entry) {
     return now - entry.second.at >= kTimeToForget && !entry.second.holdup.obstacle.is_ignorance();
   });
-  // Whatever keeps its WAL, a short volume is one matter.
-  const Obstacle& obstacle = holdup.obstacle;
-  Noted& noted =
-      noted_[(obstacle.fills_volume ? Obstacle::volume(kWalFolder) : obstacle).describe()];
+  Noted& noted = noted_[matter_of(holdup.obstacle)];
   if (noted.at != now || holdup.priority >= noted.holdup.priority) noted.holdup = holdup;
   noted.at = now;
   // Slowing work that can wait is routine.
-  const bool matters =
-      !holdup.is_of_job && (holdup.has_stopped_work || holdup.priority != Priority::kCanWait);
-  if (matters && !std::exchange(noted.has_warned, true)) warnings_.push_back(explain(holdup));
+  if (holdup.has_stopped_work || holdup.priority != Priority::kCanWait) warn_of(holdup);
+}
+
+void Holdups::warn_of(const Holdup& holdup) {
+  if (!holdup.is_of_job && !std::exchange(noted_[matter_of(holdup.obstacle)].has_warned, true))
+    warnings_.push_back(explain(holdup));
 }
 
 void Holdups::note_overriding(const Obstacle& obstacle, Instant now) {

@@ -21,6 +21,8 @@ class Holdups {
  public:
   // Some work has just been slowed or stopped.
   void note(const Holdup& holdup, Instant now);
+  // Of one that has been noted, and that would otherwise pass as routine.
+  void warn_of(const Holdup& holdup);
   // Call it before the work is told to go.
   void note_overriding(const Obstacle& obstacle, Instant now);
 

@@ -93,9 +93,9 @@ bool Headroom::is_behind(const Keeper& keeper) const {
 double Headroom::spare_drain_of(std::size_t keeper) const {
   const Keeper& which = capacity_.keepers[keeper];
   const double load = flows_.load.value_or(0);
-  if (which.is_stuck) return -load;
+  if (which.is_stuck) return -flows_.lasting_load;
   if (!is_behind(which) || backlog_of(which) < load * kUsualLag.count()) return kAnyPace;
-  return flows_.drains.at(keeper) - load;
+  return flows_.drains.at(keeper) - flows_.lasting_load;
 }
 
 // Recycled segments take no new space, so WAL can fit on a volume that looks full.

@@ -84,10 +84,17 @@ Flows Meter::flows(const Capacity& capacity, const Sample& now) const {
       flows.drains[index] = rate_of(now.keepers.at(id) - since->keepers.at(id), now.at - since->at);
   }
 
-  const Sample* before = &first;
-  for (const Sample& sample : samples_) {
-    if (now.at - sample.at >= kStandbyWindow) before = &sample;
-  }
+  const auto last_before = [&](Seconds time) {
+    const Sample* found = &first;
+    for (const Sample& sample : samples_) found = now.at - sample.at >= time ? &sample : found;
+    return found;
+  };
+  const Sample* lately = last_before(kLeastTimeOfLoad);
+  flows.lasting_load =
+      std::min(flows.load.value_or(0),
+               2 * rate_of(now.load_bytes - lately->load_bytes, now.at - lately->at));
+
+  const Sample* before = last_before(kStandbyWindow);
   if (now.released_position && before->released_position) {
     flows.standby_drain = rate_of(*now.released_position - *before->released_position,
                                   std::max(now.at - before->at, kStandbyWindow));

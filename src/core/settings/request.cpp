@@ -11,7 +11,6 @@
 namespace senzing_tune::core::settings {
 namespace {
 
-constexpr std::int64_t kLeastSize = 256 * kMB;
 constexpr std::int64_t kMostSize = 1024 * 1024 * kGB * 64;
 
 constexpr std::array<Word<Storage>, 3> kStorages{
@@ -53,7 +52,7 @@ std::optional<std::int64_t> count_up_to(std::int64_t most, std::string_view argu
 
 }  // namespace
 
-std::int64_t parse_size(std::string_view argument, std::string_view given) {
+std::int64_t parse_size(std::string_view argument, std::string_view given, std::int64_t least) {
   const std::string_view text = trim(given);
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
   const std::string unit = lowercase(trim(text.substr(digits.size())));
@@ -72,9 +71,9 @@ std::int64_t parse_size(std::string_view argument, std::string_view given) {
                   R"(Write it as in "512MB", "64GB" or "1.5TB".)");
   }
   const double bytes = number * static_cast<double>(*factor);
-  if (bytes < kLeastSize || bytes > kMostSize) {
+  if (bytes < static_cast<double>(least) || bytes > kMostSize) {
     throw invalid(argument, given,
-                  concat("It must be between ", describe_bytes(kLeastSize), " and ",
+                  concat("It must be between ", describe_bytes(least), " and ",
                          describe_bytes(kMostSize), "."));
   }
   return static_cast<std::int64_t>(bytes);

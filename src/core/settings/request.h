@@ -46,6 +46,7 @@ struct Arguments {
 Request parse_request(const Arguments& arguments);
 std::optional<std::int64_t> parse_records(std::optional<std::int64_t> given);
 // "64GB", "64 gb", "1.5TB", "64GiB", "64G". Units are powers of 1024, as in PostgreSQL.
-std::int64_t parse_size(std::string_view argument, std::string_view given);
+std::int64_t parse_size(std::string_view argument, std::string_view given,
+                        std::int64_t least = std::int64_t{256} << 20);
 
 }  // namespace senzing_tune::core::settings

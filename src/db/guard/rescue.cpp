@@ -43,7 +43,7 @@ Result freeze_large(const LaneTask& task, core::Ids next, Host& host, TaskReport
       result = {Outcome::kSkipped, "it was dropped"};
       return;
     }
-    if (before.is_unmeasured) host.forget_small_size(before.oid);
+    if (before.is_unmeasured && !after->relation.is_unmeasured) host.forget_small_size(before.oid);
     const core::Ids frozen = after->relation.frozen;
     if (!has_advanced(before.frozen, frozen, next, task.thresholds.watch))
       result = failure ? failure->result : explain_no_change(host, before.oid);

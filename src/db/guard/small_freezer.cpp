@@ -173,7 +173,7 @@ void SmallFreezer::settle_one(const SmallRelation& small, const Attempt& attempt
   const Relation& before = small.relation;
   const std::optional<NamedRelation> after = host_.read_relation(before.oid);
   if (!after) return;
-  if (before.is_unmeasured) host_.forget_small_size(before.oid);
+  if (before.is_unmeasured && !after->relation.is_unmeasured) host_.forget_small_size(before.oid);
 
   const core::Ages threshold = task_.thresholds.freeze;
   const core::Ages ages = core::ages(before.frozen, horizons_.next);

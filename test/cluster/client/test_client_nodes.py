@@ -159,7 +159,7 @@ def test_one_command_serves_three_clusters_though_one_is_down(make_cluster, tmp_
             if not cluster.running:
                 cluster.start()
             cluster.age(FREEZE_AGE)
-            wait_for(lambda: age_of(database, "sys_vars") < FREEZE_AGE, show=guard.log)
+            wait_for(lambda: age_of(database, "pg_class") < FREEZE_AGE, show=guard.log)
     assert len(nodes_of([on_core, on_res, on_core], "status", BRIEFLY)) == 2
 
 

@@ -26,7 +26,7 @@ def test_status_has_rates_stable_keys_and_the_monitoring_exit_codes(make_cluster
     assert list(node) == [
         "name", "status", "error", "level", "oldest_database", "xid_age", "multixact_age",
         "xids_per_second", "seconds_to_stop", "standby", "guard", "autovacuum_workers_busy",
-        "autovacuum_workers_max", "schemas",
+        "autovacuum_workers_max", "schemas", "held_back_by",
     ]
     assert node["xids_per_second"] > 0 and node["schemas"][0]["records_per_second"] > 0
 

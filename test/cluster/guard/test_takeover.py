@@ -74,7 +74,10 @@ def test_takeover_never_cancels_a_persons_vacuum(make_cluster):
 
 
 def wait_for_takeover_of(cluster, table):
-    [row] = wait_for(lambda: log_rows(cluster, table, "frozen"), 20, show=lambda: rescues(cluster))
+    def rescued():
+        return [row for row in log_rows(cluster, table, "frozen") if row.lane == "rescue"]
+
+    [row] = wait_for(rescued, 20, show=lambda: rescues(cluster))
     assert "took over from autovacuum" in row.detail
 
 
