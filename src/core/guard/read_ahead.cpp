@@ -31,6 +31,14 @@ Reading reading_for(const VacuumStart& start) {
   return {PageState::kFrozen, has_own || (start.is_autovacuum && !start.has_reloaded)};
 }
 
+bool should_pin(Reading reading, std::span<const std::uint32_t> batch, bool uses_direct_io) {
+  if (!reading.may_pin || batch.empty()) return false;
+  // What slows a vacuum of scattered pages is the wait for each read, and the kernel takes all the
+  // requests at once. That measured faster than reading them here, with or without asking first.
+  const bool is_scattered = batch.size() * 2 <= batch.back() - batch.front();
+  return !is_scattered || uses_direct_io;
+}
+
 ReadAhead::ReadAhead(PageState skips_from, std::uint32_t ring_pages)
     : skips_from_(skips_from),
       ring_pages_(ring_pages),

@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace senzing_tune::core::guard {
@@ -36,6 +37,9 @@ struct Reading {
 };
 
 Reading reading_for(const VacuumStart& start);
+
+// Whether a batch goes into shared buffers. Otherwise the kernel is only asked to read it.
+bool should_pin(Reading reading, std::span<const std::uint32_t> batch, bool uses_direct_io);
 
 struct Scan {
   std::uint32_t position = 0;  // in pages

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "db/guard/ages.h"
 #include "pg/guard/relations.h"
 #include "pg/guc.h"
@@ -84,10 +85,15 @@ std::vector<PageState> FollowedVacuum::read_map(std::uint32_t first, std::uint32
   return states;
 }
 
-void FollowedVacuum::read(std::span<const std::uint32_t> pages, bool may_pin) const {
-  if (!pages.empty()) check(shim_read_pages(task_.relation, pages.data(), pages.size(), may_pin));
+void FollowedVacuum::read(std::span<const std::uint32_t> pages, bool pins) const {
+  if (!pages.empty()) check(shim_read_pages(task_.relation, pages.data(), pages.size(), pins));
 }
 
 std::uint32_t read_ahead_ring_pages() { return shim_read_ahead_ring_pages(); }
+
+bool uses_direct_io() {
+  return core::lowercase(read_setting("debug_io_direct").value_or("")).find("data") !=
+         std::string::npos;
+}
 
 }  // namespace senzing_tune::pg::guard

@@ -23,8 +23,8 @@ class FollowedVacuum {
   [[nodiscard]] core::guard::VacuumStart observe_start() const;
   [[nodiscard]] std::vector<core::guard::PageState> read_map(std::uint32_t first,
                                                              std::uint32_t count) const;
-  // Into shared buffers if it may pin them, and otherwise only into the kernel's cache.
-  void read(std::span<const std::uint32_t> pages, bool may_pin) const;
+  // Into shared buffers if it pins them, and otherwise only into the kernel's cache.
+  void read(std::span<const std::uint32_t> pages, bool pins) const;
 
  private:
   HelperTask task_;
@@ -32,5 +32,6 @@ class FollowedVacuum {
 };
 
 std::uint32_t read_ahead_ring_pages();
+bool uses_direct_io();
 
 }  // namespace senzing_tune::pg::guard

@@ -17,7 +17,10 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 #if PG_VERSION_NUM >= 170000
+#include "storage/buf_internals.h"
+#include "storage/fd.h"
 #include "storage/read_stream.h"
+#include "storage/smgr.h"
 #endif
 
 #include "shim/backends.h"
@@ -151,12 +154,34 @@ typedef struct Pages {
   const uint32_t* end;
 } Pages;
 
-// This pins nothing, and does nothing under direct I/O.
-static void ask_kernel_for(Relation relation, Pages pages) {
-  for (; pages.next < pages.end; pages.next++) PrefetchBuffer(relation, MAIN_FORKNUM, *pages.next);
+#if PG_VERSION_NUM >= 170000
+static bool is_cached(Relation relation, BlockNumber page) {
+  BufferTag tag;
+  uint32 hash;
+  bool is_found;
+
+  InitBufferTag(&tag, &relation->rd_locator, MAIN_FORKNUM, page);
+  hash = BufTableHashCode(&tag);
+  LWLockAcquire(BufMappingPartitionLock(hash), LW_SHARED);
+  is_found = BufTableLookup(&tag, hash) >= 0;
+  LWLockRelease(BufMappingPartitionLock(hash));
+  return is_found;
 }
 
-#if PG_VERSION_NUM >= 170000
+// PrefetchBuffer() would make a request of each page, where one will do for a run.
+static void ask_kernel_for(Relation relation, Pages pages) {
+  if (io_direct_flags & IO_DIRECT_DATA) return;
+  while (pages.next < pages.end) {
+    int run = 0;
+
+    while (pages.next + run < pages.end && pages.next[run] == *pages.next + run &&
+           !is_cached(relation, pages.next[run]))
+      run++;
+    if (run > 0) (void)smgrprefetch(RelationGetSmgr(relation), MAIN_FORKNUM, *pages.next, run);
+    pages.next += Max(run, 1);
+  }
+}
+
 static BlockNumber next_in_stream(ReadStream* stream, void* state, void* unused) {
   Pages* pages = state;
 
@@ -173,30 +198,28 @@ static void read_into_buffers(Relation relation, Pages pages) {
   read_stream_end(stream);
 }
 #else
+static void ask_kernel_for(Relation relation, Pages pages) {
+  for (; pages.next < pages.end; pages.next++) PrefetchBuffer(relation, MAIN_FORKNUM, *pages.next);
+}
+
 static void read_into_buffers(Relation relation, Pages pages) {
   for (; pages.next < pages.end; pages.next++)
     ReleaseBuffer(ReadBufferExtended(relation, MAIN_FORKNUM, *pages.next, RBM_NORMAL, ring()));
 }
 #endif
 
-static void read_pages(Oid oid, Pages pages, bool may_pin) {
+static void read_pages(Oid oid, Pages pages, bool pins) {
   Relation relation = begin_reading(oid);
   const BlockNumber size = relation != NULL ? RelationGetNumberOfBlocks(relation) : 0;
 
   while (pages.next < pages.end && pages.end[-1] >= size) pages.end--;
-  if (pages.next < pages.end) {
-    // The kernel reads ahead by itself only through pages that follow each other.
-    const bool has_gaps = pages.end[-1] - *pages.next >= pages.end - pages.next;
-
-    if (has_gaps || !may_pin) ask_kernel_for(relation, pages);
-    if (may_pin) read_into_buffers(relation, pages);
-  }
+  if (pages.next < pages.end) (pins ? read_into_buffers : ask_kernel_for)(relation, pages);
   end_reading(relation);
 }
 
 const ShimError* shim_read_pages(uint32_t relation, const uint32_t* pages, size_t count,
-                                 bool may_pin) {
+                                 bool pins) {
   const Pages all = {pages, pages + count};
 
-  SHIM_CATCHING(read_pages(relation, all, may_pin));
+  SHIM_CATCHING(read_pages(relation, all, pins));
 }

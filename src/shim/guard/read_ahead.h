@@ -46,8 +46,8 @@ typedef struct ShimPageState {
 // they read.
 SHIM_FALLIBLE shim_read_map(uint32_t relation, uint32_t first, uint32_t count,
                             ShimPageState* states, bool* has_read);
-// The pages are in order. Without `may_pin` it only asks the kernel to read them.
-SHIM_FALLIBLE shim_read_pages(uint32_t relation, const uint32_t* pages, size_t count, bool may_pin);
+// The pages are in order. Without `pins` it only asks the kernel to read them.
+SHIM_FALLIBLE shim_read_pages(uint32_t relation, const uint32_t* pages, size_t count, bool pins);
 
 #ifdef __cplusplus
 }

@@ -43,12 +43,13 @@ void follow(std::size_t slot, const HelperTask& first) {
   };
 
   core::guard::ReadAhead way(reading.skips_from, pg::guard::read_ahead_ring_pages());
+  const bool uses_direct_io = pg::guard::uses_direct_io();
   core::Seconds pause = kShortestWait;
   for (HelperTask task = task_in(slot); task.id == first.id; task = task_in(slot)) {
     const std::optional<core::guard::Scan> scan = vacuum.scan();
     if (!scan) return;
     if (const auto batch = way.next_batch(*scan, {task.index, task.count}, map)) {
-      try_to_read([&] { vacuum.read(*batch, reading.may_pin); });
+      try_to_read([&] { vacuum.read(*batch, should_pin(reading, *batch, uses_direct_io)); });
       pause = kShortestWait;
       pg::check_for_interrupts();
     } else {

@@ -45,16 +45,16 @@ def test_a_persons_vacuum_gets_helpers_and_nothing_else(cluster):
 
 def test_they_skip_what_the_vacuum_will_skip(cluster):
     cluster.sql("VACUUM (FREEZE) late")
-    cluster.sql("UPDATE late SET pad = 'y' WHERE id <= 200 OR id BETWEEN 901 AND 1000")
+    cluster.sql("UPDATE late SET pad = 'y' WHERE id <= 200 OR id BETWEEN 897 AND 1024")
     cluster.age(FREEZE_AGE)
     cluster.restart()
     with slow_manual_vacuum(cluster, "late"):
         cluster.set(guard="on")
 
-        wait_for(lambda: cluster.value(f"{CACHED} AND relblocknumber >= 900") >= 100)
+        wait_for(lambda: cluster.value(f"{CACHED} AND relblocknumber >= 896") >= 128)
         wait_for_checks(cluster, 3)
 
-        assert cluster.value(f"{CACHED} AND relblocknumber BETWEEN 256 AND 2046") == 100
+        assert cluster.value(f"{CACHED} AND relblocknumber BETWEEN 256 AND 2046") == 128
 
 
 def test_they_pass_over_a_damaged_page(cluster):

@@ -63,35 +63,39 @@ def cold_table(make_cluster, age, is_frozen=False, options="autovacuum_enabled =
     return cluster
 
 
-def assert_they_read(cluster, pages, cached):
+def needs_kernel_cache(cluster):
+    if in_kernel_cache(cluster):
+        pytest.skip("this file system keeps its files in memory")
+
+
+def assert_they_read(cluster, pages):
     cluster.set(guard="on")
-    wait_for(lambda: cached(cluster) >= pages, 20, show=lambda: sorted(cached(cluster)))
+    wait_for(lambda: in_kernel_cache(cluster) >= pages, 20, show=lambda: in_kernel_cache(cluster))
     wait_for_checks(cluster, 3)
-    assert cached(cluster) == pages
+    assert in_kernel_cache(cluster) == pages
 
 
 def test_they_read_the_short_runs_that_the_vacuum_does_not_skip(make_cluster):
     cluster = cold_table(make_cluster, 2 * FREEZE_AGE, is_frozen=True)
+    needs_kernel_cache(cluster)
     with slow_manual_vacuum(cluster, "late"):
-        assert_they_read(cluster, CHANGED_AND_BETWEEN, in_shared_buffers)
+        assert_they_read(cluster, CHANGED_AND_BETWEEN)
 
 
 def test_they_pin_nothing_for_a_vacuum_that_began_before_its_table_was_old(make_cluster):
     cluster = cold_table(make_cluster, 2 * FREEZE_AGE)
-    if in_kernel_cache(cluster):
-        pytest.skip("this file system keeps its files in memory")
+    needs_kernel_cache(cluster)
     with slow_manual_vacuum(cluster, "late", "FREEZE false"):
         cluster.age(2 * FREEZE_AGE - 1_000_000)
 
-        assert_they_read(cluster, CHANGED_AND_BETWEEN, in_kernel_cache)
+        assert_they_read(cluster, CHANGED_AND_BETWEEN)
 
         assert not in_shared_buffers(cluster)
 
 
 def test_they_pin_nothing_where_a_sessions_own_settings_decide(make_cluster):
     cluster = cold_table(make_cluster, 160_000_000)
-    if in_kernel_cache(cluster):
-        pytest.skip("this file system keeps its files in memory")
+    needs_kernel_cache(cluster)
     with slow_manual_vacuum(cluster, "late", "FREEZE false"):
         cluster.set(guard="on")
 

@@ -37,6 +37,13 @@ TEST(Reading, PinsOnlyForAVacuumThatIsCertainToBeAggressive) {
   EXPECT_EQ(reading_at(1, {.own_table_age = 0}), kOrdinary) << "VACUUM ignores the option";
 }
 
+TEST(Reading, LeavesScatteredPagesToTheKernelIfThatCachesThem) {
+  EXPECT_TRUE(should_pin({kFrozen, true}, Pages{7, 8, 10}, false));
+  EXPECT_FALSE(should_pin({kFrozen, true}, Pages{7, 50, 99}, false));
+  EXPECT_TRUE(should_pin({kFrozen, true}, Pages{7, 50, 99}, true));
+  EXPECT_FALSE(should_pin({kFrozen, false}, Pages{7, 8, 9}, true));
+}
+
 // The loop of PostgreSQL's own heap scan.
 Pages read_by_vacuum(const std::vector<PageState>& map, PageState skips_from) {
   Pages pages;
