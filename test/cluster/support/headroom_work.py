@@ -8,7 +8,6 @@ import base64
 import random
 
 from guard_support import FREEZE_AGE, age_of
-from swap_support import TUNED, indexes
 
 from harness import wait_for
 
@@ -185,8 +184,11 @@ class Swap(Work):
         _load_features(database, self.megabytes)
 
     def is_done(self, database):
-        found = indexes(database).values()
-        return len(found) == 2 and {index.columns for index in found if index.valid} == TUNED
+        """By the number of columns, since pg_get_indexdef() fails on an index being dropped."""
+        return database.value(
+            """SELECT array_agg(indnatts ORDER BY indnatts) = '{2, 4}' AND bool_and(indisvalid)
+               FROM pg_index WHERE indrelid = 'res_feat_ekey'::regclass"""
+        )
 
 
 class Rebuild(Work):
