@@ -38,5 +38,5 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
                 "the guard without helpers": partial(arm, {"senzing_tune.extra_workers": 0}, None),
                 "the guard": partial(arm, {}, None),
             },
-            rounds=bench.pick(1, 5, 5),
+            rounds=bench.pick(1, 3, 5),
         )
