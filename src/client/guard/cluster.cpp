@@ -49,9 +49,13 @@ constexpr const char* kVacuums = R"(
   FROM pg_stat_progress_vacuum v JOIN pg_stat_activity USING (pid),
        CAST(current_setting('block_size') AS bigint) AS block)";
 
+// Only a table with an index has a better plan to lose. On 15 a TOAST table is vacuumed with its
+// table.
 constexpr const char* kRelations = R"(
   SELECT c.oid, c.relfrozenxid, c.relminmxid, c.relisshared, c.relpersistence = 't' AS is_temporary,
-         c.reltuples < 0 AND c.relhasindex AND c.relkind <> 't' AND c.oid >= 16384 AS is_unmeasured,
+         c.oid >= 16384 AND CASE WHEN c.relkind <> 't' THEN c.reltuples < 0 AND c.relhasindex
+                                 ELSE coalesce($2::integer < 16 AND parent.reltuples < 0 AND parent.relhasindex, false) END
+           AS is_unmeasured,
          c.oid < 12000 AS is_catalog, format('%s.%I', c.relnamespace::regnamespace, c.relname) AS sql_name,
          coalesce(parent.oid, 0) AS parent,
          parent.relnamespace::regnamespace || '.' || quote_ident(parent.relname) AS sql_parent,

@@ -15,8 +15,9 @@ constexpr Seconds kLeastGap{0.08};
 // A standby answers many times a second, and the pace has to find its speed quickly.
 constexpr Seconds kStandbyWindow{0.4};
 
-// A few pages that an idle server logs would look like a load in a short window.
-constexpr std::int64_t kStrayBytes = std::int64_t{64} * 1024;
+// The little that an idle server writes would look like a load in a short window.
+constexpr std::int64_t kStrayWalBytes = std::int64_t{64} * 1024;
+constexpr std::int64_t kStrayFileBytes = 2 * kMegabyte;
 constexpr Seconds kLeastTimeOfLoad{1};
 
 double rate_of(std::int64_t bytes, Seconds time) {
@@ -61,9 +62,9 @@ Flows Meter::flows(const Capacity& capacity, const Sample& now) const {
         return std::chrono::abs((sample.at - first.at) - (now.at - sample.at));
       });
   // One burst, such as a checkpoint's or a copied file's, is no load that will go on.
-  const auto lasting_rate = [&](const auto& bytes_of) {
+  const auto lasting_rate = [&](std::int64_t stray_bytes, const auto& bytes_of) {
     const auto between = [&](const Sample& from, const Sample& to) {
-      return rate_of(bytes_of(to) - bytes_of(from) - kStrayBytes,
+      return rate_of(bytes_of(to) - bytes_of(from) - stray_bytes,
                      std::max(to.at - from.at, kLeastTimeOfLoad));
     };
     if (&middle == &first) return between(first, now);
@@ -71,9 +72,11 @@ Flows Meter::flows(const Capacity& capacity, const Sample& now) const {
                     2 * std::min(between(first, middle), between(middle, now)));
   };
   if (now.at - first.at >= kLeastWindow) {
-    flows.load = lasting_rate([](const Sample& sample) { return sample.load_bytes; });
-    if (first.file_bytes && middle.file_bytes && now.file_bytes)
-      flows.files = lasting_rate([](const Sample& each) { return each.file_bytes.value_or(0); });
+    flows.load =
+        lasting_rate(kStrayWalBytes, [](const Sample& sample) { return sample.load_bytes; });
+    if (&middle != &first && first.file_bytes && middle.file_bytes && now.file_bytes)
+      flows.files = lasting_rate(kStrayFileBytes,
+                                 [](const Sample& each) { return each.file_bytes.value_or(0); });
   }
 
   for (std::size_t index = 0; index < capacity.keepers.size(); ++index) {

@@ -16,8 +16,9 @@ NO_AUTOVACUUM = {"autovacuum": False, "fsync": False}
 # Without the empty tables that it leaves unmeasured for the planner's sake.
 OLD = f"""SELECT relname FROM pg_class
           WHERE relkind IN ('r', 't') AND NOT relisshared AND age(relfrozenxid) >= {FREEZE_AGE}
-            AND NOT (relkind = 'r' AND relhasindex AND reltuples < 0 AND oid >= 16384
-                     AND pg_relation_size(oid) < 81920)"""
+            AND NOT EXISTS (
+              SELECT FROM pg_class t WHERE pg_class.oid IN (t.oid, t.reltoastrelid) AND t.oid >= 16384
+                AND relkind = 'r' AND relhasindex AND reltuples < 0 AND pg_relation_size(oid) < 81920)"""
 LANES = "SELECT application_name FROM pg_stat_activity WHERE application_name LIKE '% lane'"
 VACUUMS = "SELECT pid FROM pg_stat_progress_vacuum WHERE relid = 'slow'::regclass"
 
