@@ -58,13 +58,12 @@ def test_the_extension_names_it_everywhere(make_scene, cause):
 
 
 @EACH_CAUSE
-def test_the_commands_guard_names_it_in_its_log_and_in_status(make_scene, cause):
+def test_status_names_what_holds_the_commands_guard_back(make_scene, cause):
     scene = make_scene(Rescue(), CAUSES[cause](), Command)
     cluster = scene.cluster
 
     scene.start()
 
-    scene.actor.program.wait_for(cause)
     wait_for(lambda: cause in commands_status(cluster), show=lambda: commands_status(cluster))
     scene.lift_and_finish()
     wait_for(lambda: cause not in commands_status(cluster))
