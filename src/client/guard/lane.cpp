@@ -83,6 +83,9 @@ void RunningLane::work(Parameters server) {
         "SET vacuum_freeze_table_age = 0; SET vacuum_multixact_freeze_table_age = 0; "
         "SET lock_timeout = ",
         lane == Lane::kSmall ? 500 : 2000, "; SET vacuum_cost_limit = ", kRescueCostLimit));
+    // The failsafe would drop the pace, and from version 16 the ring.
+    for (const char* setting : {"vacuum_failsafe_age", "vacuum_multixact_failsafe_age"})
+      connection->set(setting, std::to_string(kLatestFailsafeAge));
     pid_ = connection->query("SELECT pg_backend_pid() AS pid").at(0).get<int>("pid");
     LaneHost host(*this, *connection);
     db::guard::run_task(lane, task, host, report_);
@@ -173,7 +176,8 @@ std::optional<Failure> RunningLane::vacuum(Connection& connection, const Relatio
       {
         const std::lock_guard lock(mutex_);
         run_ = {pace, now() + until_speed_up};
-        if (claim_) claim_->is_slowed = pace < kAssumedDiskSpeed;
+        if (claim_)
+          claim_ = {claim_->number, how.demand, how.oldest, pace < kAssumedDiskSpeed, true};
       }
       // Parallel workers share their leader's cost limit.
       connection.run(vacuum_statement(relation, how.extent, how.extent == Extent::kCleanup,
@@ -185,6 +189,7 @@ std::optional<Failure> RunningLane::vacuum(Connection& connection, const Relatio
       const bool starts_again = run_ && run_->has_wrong_pace && !interruption_ &&
                                 error.sqlstate() == core::sqlstate::kQueryCanceled;
       run_.reset();
+      if (claim_) claim_->is_running = false;
       if (starts_again) continue;
       failure = explain_failure(error, interruption_, how, now() - started);
       break;

@@ -24,6 +24,7 @@ class RunningLane {
     core::headroom::Demand demand{};
     std::optional<core::guard::Relation> relation{};
     bool is_slowed = false;
+    bool is_running = false;
   };
 
   RunningLane(core::guard::Lane lane, const core::guard::LaneTask& task,

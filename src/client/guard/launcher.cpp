@@ -28,6 +28,17 @@ bool leaves_work(const TaskReport& report) {
          (outcome != Outcome::kFrozen && outcome != Outcome::kCleaned);
 }
 
+// From about here the failsafe fires whatever the session says, and a VACUUM then keeps to no pace.
+constexpr std::int64_t kAgeWithoutPace = kLatestFailsafeAge - 10'000'000;
+
+// It has to fit as a whole, or leave the time to cancel it.
+bool fits_without_pace(const RunningLane::Claim& claim, const core::headroom::Verdict& verdict) {
+  constexpr std::int64_t kBytesUntilCancelled = 256 * core::kMegabyte;
+  if (claim.is_running && claim.demand.wal_bytes <= kBytesUntilCancelled)
+    return !verdict.must_wait();
+  return verdict.pace > static_cast<double>(std::min(claim.demand.wal_bytes, kBytesUntilCancelled));
+}
+
 std::optional<core::Disk> volume_with(std::optional<std::int64_t> free_bytes) {
   if (!free_bytes) return std::nullopt;
   return core::Disk{0, *free_bytes, *free_bytes};
@@ -136,8 +147,10 @@ class Launcher {
       std::optional<RunningLane::Claim> claim = lane.claim();
       if (!claim) continue;
       claim->demand.priority = restraint.priority_of(lane.task.database, claim->relation, cluster_);
-      const core::headroom::Verdict verdict =
+      core::headroom::Verdict verdict =
           restraint.judge(claim->demand, static_cast<int>(lanes_.size()), now());
+      if (claim->relation && cluster_.ages_of(claim->relation->frozen).greater() >= kAgeWithoutPace)
+        verdict.pace = fits_without_pace(*claim, verdict) ? core::headroom::kAnyPace : 0;
       if (verdict.obstacle && (verdict.must_wait() || claim->is_slowed))
         restraint.note({*verdict.obstacle, claim->demand.priority}, now());
       has_worked_ = has_worked_ || !verdict.must_wait() || claim->is_slowed;

@@ -29,7 +29,7 @@ constexpr const char* kWaits = R"(
 
 constexpr const char* kCancelAutovacuum = R"(
   SELECT pg_cancel_backend(pid) FROM pg_stat_activity LEFT JOIN pg_stat_progress_vacuum USING (pid)
-  WHERE pid = $1::integer AND backend_type = 'autovacuum worker' AND relid IS NOT DISTINCT FROM $2::oid
+  WHERE (pid = $1::integer OR $2::oid IS NOT NULL) AND backend_type = 'autovacuum worker' AND relid IS NOT DISTINCT FROM $2::oid
     AND (relid IS NULL OR pid = ANY (pg_blocking_pids($3::integer))))";
 
 // PostgreSQL's lock modes are numbered from 1, and a mask has a bit for each.
@@ -65,8 +65,8 @@ Locks observe_locks(Connection& connection) {
   return locks;
 }
 
-// With no relation, only if it has not begun one. With one, only if the lane waits for it, and not
-// for another vacuum on a TOAST table's table.
+// With no relation, only if it has not begun one. With one, whichever autovacuum of that relation
+// the lane waits for, since another slips in each time that the lane changes its pace.
 bool cancel_autovacuum(Connection& connection, const RunningLane& lane, int pid,
                        std::optional<core::Oid> relation) {
   try {

@@ -1,6 +1,7 @@
 #include "core/guard/policy.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -33,6 +34,17 @@ void GuardPolicy::update_assists(const Cluster& cluster, int extra_lanes) {
   for (const Outlook& outlook : assist_.outlooks()) {
     if (outlook.skips_indexes) cleanups_.owe({outlook.database, outlook.relation});
   }
+}
+
+bool GuardPolicy::must_watch_vacuums(const Cluster& cluster) const {
+  if (assist_.is_active() || assist_.has_orders()) return true;
+  // An autovacuum without a throttle can start at any time, and write this much by the next check.
+  constexpr double kFastestVacuum = 1e9;
+  const GuardSettings& settings = cluster.settings;
+  return !settings.throttles_autovacuum && settings.reaches_autovacuum &&
+         settings.mode == Mode::kOn && cluster.is_guarded() &&
+         !restraint_.headroom().fits(headroom::Priority::kDue,
+                                     std::llround(kFastestVacuum * settings.naptime.count()));
 }
 
 void GuardPolicy::resume_held_work(const Cluster& cluster) {

@@ -31,6 +31,8 @@ class GuardPolicy {
 
   // After each check, and more often while a rescue or an assist is under way.
   void update_assists(const Cluster& cluster, int extra_lanes);
+  // Whether that has to be ten times a second.
+  [[nodiscard]] bool must_watch_vacuums(const Cluster& cluster) const;
   [[nodiscard]] Assist& assist() { return assist_; }
 
   // A rescue that needs a lane of its own, when all lanes are busy.

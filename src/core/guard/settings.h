@@ -67,6 +67,9 @@ constexpr std::int64_t least_failsafe_age(const GuardSettings& settings) {
   return settings.autovacuum_freeze_max_age.xid * 105 / 100;
 }
 
+// The largest that vacuum_failsafe_age takes.
+inline constexpr std::int64_t kLatestFailsafeAge = 2'100'000'000;
+
 // From these ages PostgreSQL itself drops a vacuum's throttle.
 constexpr Ages failsafe_ages(const GuardSettings& settings) {
   return {std::max(settings.vacuum_failsafe_age, least_failsafe_age(settings)),

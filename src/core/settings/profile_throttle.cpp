@@ -22,6 +22,10 @@ std::optional<std::string> why_speed_can_harm(const ServerFacts& server) {
   // A synchronous standby that is away for now will be back, and commits then wait for it.
   if (readers.empty() && !server.setting("synchronous_standby_names").configured.empty())
     readers.emplace_back("a name in synchronous_standby_names");
+  // It is set for a standby that has no slot, and so leaves no other trace while it is away.
+  if (const std::string& kept = server.setting("wal_keep_size").configured;
+      readers.empty() && !kept.empty() && kept != "0")
+    readers.emplace_back("wal_keep_size set");
   if (readers.empty() && !server.is_at_provider) return std::nullopt;
   return concat(readers.empty() ? "a provider may have replicas and backups that cannot be seen"
                                 : "this server has " + join(readers, " and "),

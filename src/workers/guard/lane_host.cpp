@@ -27,6 +27,11 @@ constexpr int kLeastIoConcurrency = 32;
 void set_up_long_vacuum(core::Seconds cost_delay) {
   pg::override_setting("vacuum_cost_delay", core::fixed(cost_delay.count() * 1000, 3));
   pg::override_setting("vacuum_cost_limit", std::to_string(kRescueCostLimit));
+  // From 16 the failsafe would drop the ring, and this vacuum has no throttle to be rid of.
+  for (const char* setting : {"vacuum_failsafe_age", "vacuum_multixact_failsafe_age"}) {
+    if (cost_delay == core::Seconds(0))
+      pg::override_setting(setting, std::to_string(kLatestFailsafeAge));
+  }
   // From 18 this is how many reads a vacuum keeps under way.
   if (cost_delay == core::Seconds(0) &&
       pg::read_setting<int>("maintenance_io_concurrency") < kLeastIoConcurrency)

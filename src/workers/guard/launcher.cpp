@@ -56,8 +56,8 @@ class Launcher {
 
  private:
   [[nodiscard]] bool is_assisting() {
-    return lanes_.any_is_rescuing() || policy_.assist().is_active() ||
-           policy_.assist().has_orders() || helpers_.running() > 0;
+    return lanes_.any_is_rescuing() || policy_.must_watch_vacuums(cluster_) ||
+           helpers_.running() > 0;
   }
 
   [[nodiscard]] core::Seconds time_to_wait() {
