@@ -93,9 +93,36 @@ static void resume_vacuum(void) {
   has_activated_costs = is_paused = false;
 }
 
+// A process that waits for a spinlock panics after 1,000 sleeps, and each turn ends one. So the
+// turns of a process that keeps sleeping in that way must be rare. Version 15 does not report that
+// wait.
+static bool may_wait_for_spinlock(double seconds_between_turns) {
+  static double cpu_seconds_before;
+  static int64 pages_before;
+  static int idle_turns;
+  const int64 pages = pgBufferUsage.shared_blks_hit + pgBufferUsage.shared_blks_read;
+  const uint32 event = MyProc->wait_event_info;
+  struct timespec cpu;
+  double cpu_seconds;
+  bool is_idle;
+
+  (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+  cpu_seconds = (double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9;
+  is_idle = event == 0 && pages == pages_before &&
+            cpu_seconds - cpu_seconds_before < seconds_between_turns / 2;
+#if PG_VERSION_NUM >= 160000
+  is_idle = is_idle || event == WAIT_EVENT_SPIN_DELAY;
+#endif
+  cpu_seconds_before = cpu_seconds;
+  pages_before = pages;
+  idle_turns = is_idle ? Min(idle_turns + 1, 1000) : 0;
+  return idle_turns > 200;
+}
+
 // On 15 an autovacuum worker restores its delay after each sleep. If this turn has ended one, the
 // pause has to be renewed as soon as the worker is awake.
 static double time_to_next(ShimTurn turn) {
+  if (turn.seconds > 0 && may_wait_for_spinlock(turn.seconds)) return Max(turn.seconds, 0.15);
 #if PG_VERSION_NUM < 160000
   if (is_paused && MyBackendType == B_AUTOVAC_WORKER &&
       MyProc->wait_event_info == WAIT_EVENT_VACUUM_DELAY)

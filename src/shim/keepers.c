@@ -4,6 +4,7 @@
 
 #include "access/xlog.h"
 #include "access/xlog_internal.h"
+#include "commands/progress.h"
 #include "replication/slot.h"
 #include "replication/syncrep.h"
 #include "replication/walsender.h"
@@ -57,8 +58,7 @@ static void list_slots(ShimSlot** slots, size_t* count) {
     SpinLockRelease(&slot->mutex);
     if (keeps_wal(&data))
       SHIM_APPEND(*slots, *count,
-                  (ShimSlot){pstrdup(NameStr(data.name)), data.restart_lsn, reader_pid,
-                             data.persistency == RS_TEMPORARY});
+                  (ShimSlot){pstrdup(NameStr(data.name)), data.restart_lsn, reader_pid});
   }
   LWLockRelease(ReplicationSlotControlLock);
 }
@@ -68,13 +68,17 @@ const ShimError* shim_list_slots(ShimSlot** slots, size_t* count) {
   SHIM_CATCHING(list_slots(slots, count));
 }
 
-static const char* application_of(int pid) {
+static void describe(ShimSender* sender) {
+  sender->name = psprintf("process %d", sender->pid);
   for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
     const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
 
-    if (backend->st_procpid == pid && backend->st_appname[0] != '\0') return backend->st_appname;
+    if (backend->st_procpid != sender->pid) continue;
+    if (backend->st_appname[0] != '\0') sender->name = backend->st_appname;
+    sender->is_copying = backend->st_progress_command == PROGRESS_COMMAND_BASEBACKUP &&
+                         backend->st_progress_param[PROGRESS_BASEBACKUP_PHASE] >=
+                             PROGRESS_BASEBACKUP_PHASE_STREAM_BACKUP;
   }
-  return psprintf("process %d", pid);
 }
 
 static void list_senders(ShimSender** senders, size_t* count) {
@@ -94,7 +98,7 @@ static void list_senders(ShimSender** senders, size_t* count) {
     sender.received_position = XLogRecPtrIsInvalid(shared->write) ? shared->sentPtr : shared->write;
     SpinLockRelease(&shared->mutex);
     if (sender.pid == 0 || state == WALSNDSTATE_STARTUP) continue;
-    sender.name = application_of(sender.pid);
+    describe(&sender);
     sender.is_base_backup = state == WALSNDSTATE_BACKUP;
     for (const SyncRepStandbyData* each = candidates; each < candidates + candidate_count; each++) {
       if (each->pid == sender.pid)

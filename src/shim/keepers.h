@@ -22,13 +22,13 @@ typedef struct ShimSlot {
   const char* name;
   uint64_t position;
   int reader_pid;  // 0 if nobody reads it
-  bool is_temporary;
 } ShimSlot;
 
 typedef struct ShimSender {
   int pid;
   const char* name;
   bool is_base_backup;
+  bool is_copying;  // a base backup that is past its checkpoint
   uint64_t received_position;
   // Up to which it has released commits; 0 unless it is a synchronous candidate.
   uint64_t released_position;

@@ -45,7 +45,7 @@ constexpr const char* kSlots = R"(
   SELECT slot_name, (restart_lsn - '0/0')::bigint AS position, active FROM pg_replication_slots
   WHERE restart_lsn IS NOT NULL AND wal_status IS DISTINCT FROM 'lost')";
 
-// A backup that streams its WAL does so through a temporary slot, and an archive has it too.
+// A backup that streams its WAL does so over a second connection, and an archive has it too.
 constexpr const char* kSenders = R"(
   SELECT pid, coalesce(nullif(application_name, ''), 'process ' || pid) AS name, state = 'backup' AS is_base_backup,
          (coalesce(write_lsn, sent_lsn) - '0/0')::bigint AS received,
@@ -53,7 +53,8 @@ constexpr const char* kSenders = R"(
               THEN (CASE WHEN (SELECT reset_val FROM pg_settings WHERE name = 'synchronous_commit') = 'remote_apply'
                          THEN replay_lsn ELSE flush_lsn END - '0/0')::bigint END AS released,
          CASE WHEN state = 'backup'
-              THEN current_setting('archive_mode') <> 'off' OR EXISTS (SELECT FROM pg_replication_slots WHERE temporary)
+              THEN current_setting('archive_mode') <> 'off' OR pid NOT IN (SELECT pid FROM pg_stat_progress_basebackup WHERE phase ~ '^(streaming|transferring)')
+                   OR application_name IN (SELECT application_name FROM pg_stat_replication WHERE state <> 'backup')
               ELSE EXISTS (SELECT FROM pg_replication_slots WHERE active_pid = pid) END AS is_provided_for
   FROM pg_stat_replication WHERE state <> 'startup')";
 

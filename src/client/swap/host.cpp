@@ -116,13 +116,17 @@ bool ConnectionHost::still_fits(const WatchedBuild& watched) const {
 
 void ConnectionHost::look_at_headroom(WatchedBuild& watched) {
   try {
+    const std::int64_t bytes_before = watched.index_bytes;
     for (const db::Row& row : watcher_->query(kIndex, pid_))
       watched.index_bytes = watcher_->relation_bytes(row.get<core::Oid>("index_relid")).value_or(0);
-    const core::headroom::Verdict verdict =
-        lookout_.look(*watcher_, watched.index_bytes > 0).judge(watched.build.demand);
-    if (!still_fits(watched)) {
+    // A build scans and sorts for hours without WAL.
+    const bool writes_wal = watched.index_bytes > bytes_before;
+    const core::headroom::Headroom headroom = lookout_.look(*watcher_, writes_wal);
+    const core::headroom::Verdict verdict = headroom.judge(watched.build.demand);
+    if (!headroom.capacity().storage_grows && !still_fits(watched)) {
       watched.held_back.emplace("base", lookout_.volume().value_or(core::Disk{}).free_bytes);
-    } else if (verdict.must_wait() && verdict.obstacle) {
+    } else if (verdict.must_wait() && verdict.obstacle &&
+               (writes_wal || verdict.obstacle->is_lack_of_room())) {
       watched.held_back.emplace(*verdict.obstacle);
     }
   } catch (const core::Error& error) {

@@ -149,6 +149,7 @@ bool Restraint::wants_checkpoint(std::int64_t own_wal_bytes, Instant now) {
   if (!lacks_room || !headroom_.would_gain_by_checkpoint(holdup->priority)) return false;
   if (own_wal_bytes - own_wal_at_checkpoint_ >= kMegabyte) checkpoint_gap_ = kLeastCheckpointGap;
   const bool is_cheap = headroom_.is_quiet() || holdup->priority == Priority::kOverriding;
+  if (!is_cheap && holdup->priority == Priority::kCanWait && !holdup->is_of_job) return false;
   if (now - checkpoint_at_ < (is_cheap ? checkpoint_gap_ : kLongestCheckpointGap)) return false;
   holdups_.warn_of(*holdup);
   checkpoint_at_ = now;

@@ -92,8 +92,12 @@ Seconds Headroom::time_to_write(Priority priority, std::int64_t wal_bytes) const
   Seconds longest{0};
   for (const Limit& limit : limits({.priority = priority, .wal_bytes = wal_bytes})) {
     const double beyond = static_cast<double>(wal_bytes) - limit.allowance;
-    if (beyond > 0)
-      longest = std::max(longest, limit.drain > 0 ? Seconds(beyond / limit.drain) : kForever);
+    if (beyond <= 0) continue;
+    // A keeper that keeps up still allows no more than its pace.
+    const double speed = limit.drain < kAnyPace || limit.harm == Limit::Harm::kSlowCommits
+                             ? limit.drain
+                             : pace_under(limit, {});
+    longest = std::max(longest, speed > 0 ? Seconds(beyond / speed) : kForever);
   }
   return longest;
 }

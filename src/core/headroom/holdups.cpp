@@ -25,7 +25,7 @@ bool can_be_overridden(const Obstacle& obstacle) {
 
 Message explain(const Holdup& holdup) {
   const Obstacle& obstacle = holdup.obstacle;
-  return {concat("senzing_tune ", holdup.has_stopped_work ? "has paused" : "slows",
+  return {concat("senzing_tune ", holdup.has_stopped_work ? "has paused" : "holds back",
                  " its work because of ", obstacle.describe(),
                  obstacle.fills_volume ? ", with too little room on the volume of pg_wal" : ""),
           concat(obstacle.danger(),
@@ -59,11 +59,11 @@ void Holdups::note_overriding(const Obstacle& obstacle, Instant now) {
   std::erase_if(overridden_,
                 [now](const auto& entry) { return now - entry.second >= kTimeToForget; });
   if (!overridden_.insert_or_assign(obstacle.describe(), now).second) return;
-  warnings_.push_back(
-      {"senzing_tune no longer yields to " + obstacle.describe(),
-       "A relation is so old that writes would stop, so it is frozen at full speed. " +
-           obstacle.danger(),
-       obstacle.advice()});
+  warnings_.push_back({"senzing_tune no longer yields to " + obstacle.describe(),
+                       "A relation has passed vacuum_failsafe_age, or would otherwise miss the "
+                       "stop limit, so it is frozen at full speed. " +
+                           obstacle.danger(),
+                       obstacle.advice()});
 }
 
 std::optional<Holdup> Holdups::current(Instant now, Seconds within) const {

@@ -31,6 +31,8 @@ constexpr Seconds kStandbyBacklog{0.8};
 constexpr double kLeastStandbyBacklog = 512 * 1024;
 // Cancelling a build throws its work away, so that waits until commits are about to suffer.
 constexpr Seconds kStandbyBacklogToCancel{1.2};
+// A build has started only if it is small, or the standby takes this in about that time.
+constexpr double kBacklogOfBuild = 1.5 * kLargestBurstToProve;
 
 Obstacle as_obstacle(const Keeper& keeper) {
   switch (keeper.kind) {
@@ -113,6 +115,8 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
   const bool overrides = demand.priority == Priority::kOverriding;
   // The most that pg_wal grows by itself before a checkpoint frees some, whoever writes.
   auto growth = static_cast<double>(capacity_.max_wal_size);
+  const std::int64_t least_growth =
+      std::max(capacity_.max_wal_size / 16, 2 * capacity_.segment_bytes);
   std::optional<Obstacle> filler;
   double greatest_backlog = 0;
   double drain = kAnyPace;
@@ -120,7 +124,8 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
     const Keeper& keeper = capacity_.keepers[index];
     const double backlog = backlog_of(keeper);
     if (keeper.kind == Kind::kCheckpoint)
-      growth -= std::min(backlog, static_cast<double>(capacity_.max_wal_size) / 2);
+      growth -=
+          std::clamp(static_cast<double>(capacity_.max_wal_size - least_growth), 0.0, backlog);
     if (!keeps_files(keeper) || !is_behind(keeper)) continue;
     const double can_take = most_kept_for(keeper).value_or(kAnyPace) - backlog;
     if (can_take < room) {
@@ -206,16 +211,17 @@ void Headroom::add_standby_limit(const Demand& demand, std::vector<Limit>& limit
   if (!standby) {
     // Commits are waiting already. A little work adds little to the time that it needs to catch up.
     const std::int64_t backlog = position - flows_.standby_gone_at.value_or(position);
-    limits.push_back({Limit::Harm::kCutOff,
-                      {Obstacle::Kind::kSynchronousStandby},
-                      static_cast<double>(4 * kMegabyte - backlog),
-                      0});
+    limits.push_back(
+        {Limit::Harm::kCutOff,
+         {Obstacle::Kind::kSynchronousStandby},
+         (demand.has_started ? kBacklogOfBuild : 4.0 * kMegabyte) - static_cast<double>(backlog),
+         0});
     return;
   }
   const auto proven = static_cast<double>(demand.proven_burst_bytes);
   const double most =
       demand.has_started
-          ? std::max(flows_.standby_drain * kStandbyBacklogToCancel.count(), 2 * proven)
+          ? std::max(flows_.standby_drain * kStandbyBacklogToCancel.count(), kBacklogOfBuild)
           : std::max(flows_.standby_drain * kStandbyBacklog.count(), proven);
   // A standby that has a backlog is working at its full speed. Otherwise that speed is unknown.
   const auto backlog = static_cast<double>(std::max<std::int64_t>(position - standby->position, 0));

@@ -10,6 +10,7 @@ namespace {
 // A logical slot moves only every 15 seconds or so, so a keeper's rate needs a long look.
 constexpr Seconds kWindow{60};
 constexpr Seconds kLoadWindow{10};
+constexpr Seconds kTimeUntilStuck{30};
 constexpr Seconds kLeastWindow{0.2};
 constexpr Seconds kLeastGap{0.08};
 // A standby answers many times a second, and the pace has to find its speed quickly.
@@ -39,6 +40,20 @@ void Meter::place_base_backups(Capacity& capacity) const {
       keeper.position =
           checkpoint != capacity.keepers.end() ? checkpoint->position : capacity.wal_position;
     }
+  }
+}
+
+// A slot that is polled, a replica that reconnects and an archiver that fails once all look stuck
+// for a moment.
+void Meter::clear_false_alarms(Capacity& capacity, const Sample& now) const {
+  for (Keeper& keeper : capacity.keepers) {
+    const KeeperId id{keeper.kind, keeper.name};
+    const bool has_moved = std::ranges::any_of(samples_, [&](const Sample& sample) {
+      const auto then = sample.keepers.find(id);
+      return now.at - sample.at <= kTimeUntilStuck && then != sample.keepers.end() &&
+             then->second < now.keepers.at(id);
+    });
+    keeper.is_stuck = keeper.is_stuck && !has_moved;
   }
 }
 
@@ -139,6 +154,7 @@ Headroom Meter::look(Capacity capacity, std::int64_t own_wal_bytes, bool has_unc
     standby_gone_at_ = last_ ? last_->released_position.value_or(position) : position;
   }
 
+  clear_false_alarms(capacity, now);
   Flows measured = flows(capacity, now);
   if (!has_uncounted_work) load_ = measured.load.value_or(0);
   add(std::move(now));

@@ -34,6 +34,7 @@ class Meter {
   };
 
   void place_base_backups(Capacity& capacity) const;
+  void clear_false_alarms(Capacity& capacity, const Sample& now) const;
   void add(Sample sample);
   [[nodiscard]] Flows flows(const Capacity& capacity, const Sample& now) const;
 

@@ -40,6 +40,7 @@ struct Obstacle {
 
   // As guard_status.held_back_by shows it: "the archiver".
   [[nodiscard]] std::string describe() const;
+  [[nodiscard]] bool is_lack_of_room() const { return kind == Kind::kVolume || fills_volume; }
   // A fact that the command cannot know, which will not change while it runs.
   [[nodiscard]] bool is_ignorance() const;
   // What would happen without the restraint, in a sentence.

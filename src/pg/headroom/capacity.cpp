@@ -39,15 +39,18 @@ void add_readers(Capacity& capacity, bool is_archiving) {
     capacity.keepers.push_back({Keeper::Kind::kSlot, slot.name,
                                 static_cast<std::int64_t>(slot.position), slot.reader_pid == 0});
   }
-  // A backup that streams its WAL does so through a temporary slot, and an archive has it too.
-  const bool backups_are_safe = is_archiving || std::ranges::any_of(slots, &ShimSlot::is_temporary);
-  for (const ShimSender& sender : shim_list(shim_list_senders)) {
+  const std::span<const ShimSender> senders = shim_list(shim_list_senders);
+  for (const ShimSender& sender : senders) {
     if (sender.released_position != 0) {
       capacity.synchronous_standbys.push_back(
           {sender.name, static_cast<std::int64_t>(sender.released_position)});
     }
     if (sender.is_base_backup) {
-      if (!backups_are_safe)
+      // A backup that streams its WAL does so over a second connection, and an archive has it too.
+      const bool streams = std::ranges::any_of(senders, [&sender](const ShimSender& other) {
+        return !other.is_base_backup && std::string_view(other.name) == sender.name;
+      });
+      if (sender.is_copying && !streams && !is_archiving)
         capacity.keepers.push_back(
             {Keeper::Kind::kBaseBackup, std::to_string(sender.pid), {}, true});
     } else if (std::ranges::count(slots, sender.pid, &ShimSlot::reader_pid) == 0) {

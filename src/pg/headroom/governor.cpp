@@ -22,6 +22,8 @@ using core::headroom::Verdict;
 // A launcher that has died is back within seconds.
 constexpr core::Seconds kLongestWaitForVerdict{5};
 constexpr double kPaceWithoutOrder = 1.0 * core::kMegabyte;
+// What a build may write after it has been told to wait, such as its rows in the catalogs.
+constexpr std::int64_t kWalWhileWaiting = std::int64_t{256} * 1024;
 // A paused lane still notices in time that it may go on, or must stop.
 constexpr core::Seconds kLongestPauseOfOurs{0.1};
 
@@ -144,6 +146,8 @@ class Governor {
     shim_stop_governor();
   }
 
+  [[nodiscard]] bool has_given_up() const { return has_given_up_; }
+
  private:
   ShimTurn take_turn(const ShimSelf& self) noexcept {
     ShimTurn turn{SHIM_OWN_GAIT, false, watch_.look(), writes_.interval.count()};
@@ -153,7 +157,8 @@ class Governor {
         has_lapsed ? std::min<double>(order_->pace, kPaceWithoutOrder) : order_->pace.load();
     const auto [is_ahead, length] =
         follower.keep_to(can_be_paced_ ? ordered : kAnyPace, *order_, self);
-    turn.cancels = turn.cancels || order_->cancels;
+    if (!can_be_paced_) check_unpaced(self);
+    turn.cancels = turn.cancels || order_->cancels || has_given_up_;
     if (is_ahead && self.relation != 0) {
       turn.gait = SHIM_PAUSED;
       turn.seconds = std::min(length, kLongestPauseOfOurs).count();
@@ -161,6 +166,16 @@ class Governor {
       turn.seconds = std::min(length, writes_.interval).count();
     }
     return turn;
+  }
+
+  void check_unpaced(const ShimSelf& self) noexcept {
+    const bool is_forsaken =
+        now() - order_->good_until.load() >= kLongestWaitForVerdict && !order_->overrides;
+    if (order_->pace > 0 && !is_forsaken) wal_bytes_when_allowed_ = self.wal_bytes;
+    if (self.wal_bytes - wal_bytes_when_allowed_.value_or(self.wal_bytes) > kWalWhileWaiting ||
+        (is_forsaken && writes_.has_wal_of_workers))
+      has_given_up_ = true;
+    wal_bytes_when_allowed_ = wal_bytes_when_allowed_.value_or(self.wal_bytes);
   }
 
   static inline Governor* running = nullptr;
@@ -171,6 +186,8 @@ class Governor {
   DiskWatch watch_;
   Order* order_;
   bool can_be_paced_;
+  std::optional<std::int64_t> wal_bytes_when_allowed_;
+  std::atomic<bool> has_given_up_ = false;
 };
 
 }  // namespace
@@ -195,13 +212,14 @@ void under_headroom(const Claim& claim, core::Writes writes,
   const Verdict first = claimed.await_verdict();
   if (first.must_wait()) throw HeldBack(first.obstacle.value_or(Obstacle{}));
   const bool uses_workers = writes.has_wal_of_workers = claimed.may_use_workers();
+  Governor governor(writes, &claimed.order(), claim.demand.can_be_paced && !uses_workers);
   try {
-    Governor(writes, &claimed.order(), claim.demand.can_be_paced && !uses_workers).run([&] {
-      body(uses_workers);
-    });
+    governor.run([&] { body(uses_workers); });
   } catch (const core::Error& error) {
-    if (error.sqlstate() != core::sqlstate::kQueryCanceled || !claimed.order().cancels) throw;
-    throw HeldBack(claimed.verdict().value_or(first).obstacle.value_or(Obstacle{}));
+    const bool is_held = claimed.order().cancels || governor.has_given_up();
+    if (error.sqlstate() != core::sqlstate::kQueryCanceled || !is_held) throw;
+    const Verdict last = claimed.verdict().value_or(first);
+    throw HeldBack(last.obstacle.value_or(Obstacle{Obstacle::Kind::kSilentLauncher}));
   }
 }
 

@@ -8,8 +8,9 @@
 // Invariants.
 // - A signal handler reads an Order, so each of its members is one atomic word. A handler that sees
 //   a mix of two orders sees the next one a few milliseconds later.
-// - An order lapses when it is not renewed. An autovacuum then has its own settings again, and a
-//   lane or a job crawls. So nothing depends on the launcher staying alive or unblocked.
+// - An order lapses when it is not renewed. An autovacuum then has its own settings again, a
+//   vacuum of ours crawls, and a build is cancelled. So nothing depends on the launcher staying
+//   alive or unblocked.
 // - An order to autovacuum holds for one relation, and ends with that relation's transaction.
 // - Only the launcher writes an Order, but for `slowed_at`. Claims change under the area's lock.
 // - A process gives up its claim however it ends. A crash resets the whole area.
@@ -62,7 +63,7 @@ struct Place {
   std::optional<core::headroom::Verdict> verdict;
   bool may_use_workers = false;
   core::Instant waiting_since = core::kNever;
-  bool is_logged = false;
+  std::uint32_t kinds_logged = 0;  // of obstacle, a bit for each
   Order order;
 };
 

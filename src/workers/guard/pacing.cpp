@@ -120,18 +120,25 @@ void Pacing::give(const Answer& answer, const Cluster& cluster) {
     if (place.process.pid() != answer.pid || place.verdict.has_value() == answer.is_first ||
         place.order.cancels)
       return false;
-    place.verdict = verdict;
+    // A process that has just given up must still find what it was told to wait for.
+    place.verdict = {verdict.pace, verdict.obstacle || !place.verdict ? verdict.obstacle
+                                                                      : place.verdict->obstacle};
     place.claim.demand.can_be_paced = demand.can_be_paced;
     place.may_use_workers = place.may_use_workers || answer.may_use_workers;
     has_uncounted_work_ = has_uncounted_work_ || place.may_use_workers;
     place.waiting_since = verdict.must_wait() ? std::min(place.waiting_since, now) : core::kNever;
     place.order.pace = verdict.pace;
     place.order.overrides = demand.priority == core::headroom::Priority::kOverriding;
-    place.order.cancels =
-        now - place.waiting_since >= patience_of(demand, cluster.settings.naptime);
+    // A build scans and sorts for hours without WAL, so it cancels itself only if it writes some.
+    const bool cancels_itself = !demand.can_be_paced && !place.may_use_workers &&
+                                verdict.obstacle && !verdict.obstacle->is_lack_of_room();
+    place.order.cancels = !cancels_itself && now - place.waiting_since >=
+                                                 patience_of(demand, cluster.settings.naptime);
     place.order.good_until = now + pg::headroom::kLifeOfOrder;
     if (answer.is_first) place.process.wake();
-    return answer.is_slowed && verdict.obstacle && !std::exchange(place.is_logged, true);
+    if (!answer.is_slowed || !verdict.obstacle) return false;
+    const std::uint32_t kind = 1U << static_cast<unsigned>(verdict.obstacle->kind);
+    return (std::exchange(place.kinds_logged, place.kinds_logged | kind) & kind) == 0;
   });
   if (is_newly_slowed && verdict.obstacle)
     log_slowed_rescue(answer.pid, *verdict.obstacle, cluster);

@@ -64,6 +64,11 @@ class Cell(NamedTuple):
             return not self.has_profile
         return self.actor == "extension" or WORKS[self.work].subcommand is not None
 
+    def is_beyond_the_command(self):
+        """These hazards leave `senzing-tune settings` nothing to see. The manual warns of them."""
+        is_unthrottled = self.actor == "command" and self.has_profile and WORKS[self.work].is_due
+        return is_unthrottled and self.hazard in ("full_wal_volume", "base_backup")
+
     def on_stock(self):
         return self._replace(actor="stock", has_profile=False)
 
@@ -93,7 +98,10 @@ def covering_cells():
 @pytest.mark.parametrize(
     "cell", every_cell() if os.environ.get("ALL_HAZARDS") else covering_cells(), ids=str
 )
-def test_no_worse_than_stock(make_scene, cell):
+def test_no_worse_than_stock(make_scene, cell, request):
+    if cell.is_beyond_the_command():
+        reason = "a client cannot slow an autovacuum that the advised settings have unthrottled"
+        request.applymarker(pytest.mark.xfail(reason=reason))
     work, hazard, actor = WORKS[cell.work](), HAZARDS[cell.hazard](), ACTORS[cell.actor]
     scene = make_scene(work, hazard, actor, cell.has_profile, cell.naptime)
     assert not work.is_done(scene.cluster)
@@ -118,6 +126,7 @@ def test_every_kind_of_work_has_a_row():
 def test_the_subset_covers_every_work_and_hazard_and_each_cell_has_a_stock_arm():
     ours = [cell for cell in covering_cells() if cell.actor != "stock"]
 
+    assert not any(map(Cell.is_beyond_the_command, ours))
     assert {cell.work for cell in ours} == set(WORKS)
     assert {cell.hazard for cell in ours} == set(HAZARDS)
     assert {*covering_cells(), *map(Cell.on_stock, every_cell())} <= set(every_cell())

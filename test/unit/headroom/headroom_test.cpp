@@ -102,6 +102,28 @@ TEST(Headroom, AStandbyWithoutASlotIsKeptWithinWhatTheServerRetains) {
   EXPECT_TRUE(Headroom(capacity, {}).judge({}).must_wait());
 }
 
+TEST(Headroom, AKeeperThatStopsForAMomentCancelsNoBuild) {
+  WalServer server{
+      .volume_bytes = 10 * kGigabyte, .load = 50.0 * kMegabyte, .archiver = Reader{1e9}};
+  after_watching(server);
+  Demand build = build_of(kGigabyte);
+  build.has_started = true;
+  server.archiver->speed = 0;
+  server.pass(Seconds(1), 0);
+  EXPECT_FALSE(server.look().judge(build).must_wait());
+  for (int look = 0; look < 4; ++look) after_watching(server);
+  EXPECT_TRUE(server.look().judge(build).must_wait());
+}
+
+TEST(Headroom, WorkThatASteadyLagStopsNeverEnds) {
+  const Capacity capacity{.wal_position = 1200 * kMegabyte,
+                          .storage_grows = true,
+                          .max_slot_wal_keep_size = 2 * kGigabyte,
+                          .keepers = {{Keeper::Kind::kSlot, "s", 0}}};
+  const Headroom headroom(capacity, {.load = 50e6, .lasting_load = 50e6, .drains = {50e6}});
+  EXPECT_EQ(headroom.time_to_write(kDue, kGigabyte), kForever);
+}
+
 TEST(Holdups, EachObstacleIsWarnedOfOnceAndShownWhileItLasts) {
   Holdups holdups;
   const Instant start{Seconds(1000)};
