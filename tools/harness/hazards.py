@@ -134,6 +134,10 @@ class Archiver(WalKeeper):
 class WalKeepSize(WalKeeper):
     """wal_keep_size is larger than the volume."""
 
+    def install(self) -> None:
+        """A little at first, so that the profile can see the setting."""
+        self.cluster.set(wal_keep_size="16MB")
+
     def begin(self) -> None:
         super().begin()
         self.cluster.set(wal_keep_size="10GB")
