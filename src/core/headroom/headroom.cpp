@@ -61,7 +61,9 @@ Verdict Headroom::judge(const Demand& demand, int sharers) const {
     double least = kHarmlessPace;
     for (const Limit& limit : limits(yielding)) {
       const double pace = pace_under(limit, yielding);
-      if (limit.harm == Limit::Harm::kFullVolume || pace >= least) continue;
+      // No work overrides the volume itself, but it does take the room that was left to a keeper.
+      const bool is_volume = limit.harm == Limit::Harm::kFullVolume && !limit.obstacle.fills_volume;
+      if (is_volume || pace >= least) continue;
       least = pace;
       verdict.overridden = limit.obstacle;
     }
