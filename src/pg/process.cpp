@@ -40,7 +40,7 @@ void override_worker_settings(core::Oid database) {
   for (const auto& [name, value] : kWorkerSettings) override_setting(name, value);
   // A commit keeps its locks while it waits for a synchronous standby. The launcher, which is in no
   // database and writes nothing, has to see the server's own value.
-  if (database != 0) override_setting("synchronous_commit", "local");
+  if (database != 0) check(shim_set_setting("synchronous_commit", "local"));
 }
 
 }  // namespace

@@ -127,6 +127,10 @@ const ShimError* shim_read_setting(const char* name, const char** value) {
   SHIM_CATCHING(*value = GetConfigOption(name, true, false));
 }
 
+const ShimError* shim_set_setting(const char* name, const char* value) {
+  SHIM_CATCHING(SetConfigOption(name, value, PGC_SUSET, PGC_S_SESSION));
+}
+
 const ShimError* shim_override_setting(const char* name, const char* value) {
   SHIM_CATCHING({
     if (GetConfigOption(name, true, false) != NULL)

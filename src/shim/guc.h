@@ -40,6 +40,8 @@ bool shim_names_include(const char* names, const char* name);
 
 // In the parameter's base unit; NULL if this server has no such parameter.
 SHIM_FALLIBLE shim_read_setting(const char* name, const char** value);
+// As SET does, so that the configured value can still be read as what RESET would give.
+SHIM_FALLIBLE shim_set_setting(const char* name, const char* value);
 // For this process, over any file, database or role. Ignores a parameter that this server lacks.
 SHIM_FALLIBLE shim_override_setting(const char* name, const char* value);
 

@@ -12,6 +12,7 @@
 #include "storage/lwlock.h"
 #include "storage/spin.h"
 #include "utils/guc.h"
+#include "utils/timestamp.h"
 
 #include "shim/backends.h"
 #include "shim/keepers.h"
@@ -81,9 +82,32 @@ static void describe(ShimSender* sender) {
   }
 }
 
+static bool a_commit_awaits_replay(void) {
+  bool is_empty;
+
+  LWLockAcquire(SyncRepLock, LW_SHARED);
+#if PG_VERSION_NUM >= 160000
+  is_empty = dlist_is_empty(&WalSndCtl->SyncRepQueue[SYNC_REP_WAIT_APPLY]);
+#else
+  is_empty = SHMQueueEmpty(&WalSndCtl->SyncRepQueue[SYNC_REP_WAIT_APPLY]);
+#endif
+  LWLockRelease(SyncRepLock);
+  return !is_empty;
+}
+
+// A role or a session can ask for remote_apply by itself, which shows only while a commit waits.
+static bool commits_await_replay(void) {
+  static const int kRememberedMilliseconds = 600 * 1000;
+  static TimestampTz last_seen = 0;
+  const TimestampTz now = GetCurrentTimestamp();
+
+  if (a_commit_awaits_replay()) last_seen = now;
+  return !TimestampDifferenceExceeds(last_seen, now, kRememberedMilliseconds) ||
+         strcmp(GetConfigOptionResetString("synchronous_commit"), "remote_apply") == 0;
+}
+
 static void list_senders(ShimSender** senders, size_t* count) {
-  const bool awaits_replay =
-      strcmp(GetConfigOption("synchronous_commit", false, false), "remote_apply") == 0;
+  const bool awaits_replay = commits_await_replay();
   SyncRepStandbyData* candidates;
   const int candidate_count = SyncRepGetCandidateStandbys(&candidates);
 

@@ -51,6 +51,7 @@ constexpr const char* kSenders = R"(
          (coalesce(write_lsn, sent_lsn) - '0/0')::bigint AS received,
          CASE WHEN sync_state IN ('sync', 'quorum')
               THEN (CASE WHEN (SELECT reset_val FROM pg_settings WHERE name = 'synchronous_commit') = 'remote_apply'
+                              OR EXISTS (SELECT FROM pg_db_role_setting, unnest(setconfig) AS entry WHERE entry ILIKE 'synchronous_commit=remote_apply')
                          THEN replay_lsn ELSE flush_lsn END - '0/0')::bigint END AS released,
          CASE WHEN state = 'backup'
               THEN current_setting('archive_mode') <> 'off' OR pid NOT IN (SELECT pid FROM pg_stat_progress_basebackup WHERE phase ~ '^(streaming|transferring)')

@@ -6,12 +6,13 @@ import pytest
 from client_support import OWNER, tune
 from diagnose_support import found, named
 from guard_support import log_rows, status
-from headroom_actors import Command
+from headroom_actors import Command, Extension
 from headroom_support import make_scene_fixture  # noqa: F401
-from headroom_work import Rescue
+from headroom_work import Rescue, Swap
 
 from harness import wait_for
 from harness.hazards import SLOT, STANDBY, Archiver, FullVolume, IdleSlot, Replica
+from harness.writer import LightWriter
 
 CAUSES = {
     "the free space of pg_wal": partial(FullVolume, "pg_wal", free_megabytes=12),
@@ -67,3 +68,28 @@ def test_status_names_what_holds_the_commands_guard_back(make_scene, cause):
     wait_for(lambda: cause in commands_status(cluster), show=lambda: commands_status(cluster))
     scene.lift_and_finish()
     wait_for(lambda: cause not in commands_status(cluster))
+
+
+@pytest.mark.parametrize("actor", [Extension, Command])
+@pytest.mark.parametrize("scope", ["SYSTEM", "ROLE CURRENT_USER"])
+def test_a_standbys_replay_counts_where_commits_wait_for_it(make_scene, scope, actor):
+    def await_replay(cluster):
+        cluster.sql(f"ALTER {scope} SET synchronous_commit = remote_apply")
+        cluster.sql("SELECT pg_reload_conf()")
+
+    replica = Replica(1000, is_synchronous=True)
+    scene = make_scene(Swap(), replica, actor, before_hazard=await_replay)
+    cluster, standby = scene.cluster, scene.hazard.standby
+    standby.sql("SELECT pg_wal_replay_pause()")
+    wait_for(lambda: standby.value("SELECT pg_get_wal_replay_pause_state()") == "paused")
+    cluster.sql("SELECT pg_switch_wal()")
+
+    with LightWriter(cluster):
+        wait_for(lambda: "SyncRep" in cluster.column("SELECT wait_event FROM pg_stat_activity"))
+        scene.start()
+        said = scene.actor.program.log
+        wait_for(lambda: f'synchronous standby "{STANDBY}"' in said(), show=said)
+        assert not scene.work.is_done(cluster)
+        standby.sql("SELECT pg_wal_replay_resume()")
+
+    scene.lift_and_finish()
