@@ -14,6 +14,7 @@ from benchmarks.model import SCALES, Bench, Comparison, Measurement, Result
 from harness import HarnessError, Installation, private_installation
 from harness.errors import run_program
 from harness.paths import BUILD
+from harness.volume import CannotMount
 
 MODULES = [
     "guard_passes", "guard_overhead", "guard_load", "guard_freeze", "guard_scattered",
@@ -51,7 +52,11 @@ def run_all(bench: Bench, modules: list[str], folder: Path) -> None:
     for module in modules:
         for comparison in importlib.import_module(f"benchmarks.{module}").comparisons(bench):
             started = time.monotonic()
-            result = measure(comparison)
+            try:
+                result = measure(comparison)
+            except CannotMount as reason:
+                print(f'Skipped "{comparison.title}": {reason}\n', flush=True)
+                continue
             sections.append(output.table(result))
             print(f"{sections[-1]}\n(took {time.monotonic() - started:.0f} s)\n", flush=True)
             output.plot_figures(result, folder)

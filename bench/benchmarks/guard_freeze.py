@@ -3,13 +3,14 @@
 import os
 import re
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Iterator
 
 from harness import Cluster, wait_for
 from harness.server import Settings
+from harness.slow_disk import slow_disk
 
 from . import pgbench
 from .model import Bench, Comparison, Measurement
@@ -52,9 +53,14 @@ def fill(megabytes: int, is_mostly_frozen: bool, cluster: Cluster) -> None:
 
 
 @contextmanager
-def aged(bench: Bench, source: Path, settings: Settings) -> Iterator[Cluster]:
-    """Only the table `large` is old, and none of it is in any cache."""
-    with server(bench.installation, source, {**SETTINGS, **settings}) as cluster:
+def aged(bench: Bench, source: Path, settings: Settings, latency: float = 0) -> Iterator[Cluster]:
+    """Only the table `large` is old, and none of it is in any cache. `latency` is in ms."""
+    with ExitStack() as stack:
+        disk = stack.enter_context(slow_disk(bench.installation, 64_000)) if latency else None
+        cluster = stack.enter_context(server(bench.installation, source, {**SETTINGS, **settings}))
+        if disk:
+            disk.take_over(cluster, "base")
+            os.sync()
         cluster.age(AGE)
         others = """SELECT oid::regclass::text FROM pg_class
                     WHERE relkind = 'r' AND relname <> 'large'"""
@@ -65,12 +71,16 @@ def aged(bench: Bench, source: Path, settings: Settings) -> Iterator[Cluster]:
         for path in [first, *first.parent.glob(f"{first.name}.*")]:
             with open(path, "rb") as file:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        if disk:
+            disk.set_latency(latency)
         yield cluster
 
 
-def freeze(bench: Bench, source: Path, settings: Settings, options: str | None) -> Measurement:
+def freeze(
+    bench: Bench, source: Path, settings: Settings, options: str | None, latency: float = 0
+) -> Measurement:
     """By a VACUUM with those options, or else by the guard."""
-    with aged(bench, source, settings) as cluster:
+    with aged(bench, source, settings, latency) as cluster:
         megabytes = cluster.value("SELECT pg_relation_size('large')") / 2**20
         if options:
             with cluster.connect() as session:

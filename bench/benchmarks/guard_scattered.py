@@ -4,6 +4,7 @@ from functools import partial
 from typing import Iterator
 
 from harness import Cluster
+from harness.server import Settings
 
 from .guard_freeze import FIGURES, fill, freeze
 from .model import Bench, Comparison
@@ -23,20 +24,27 @@ def scatter(megabytes: int, cluster: Cluster) -> None:
 
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
-    megabytes = bench.pick(8, 3000, 20_000)
+    megabytes = bench.pick(8, 3000, 10_000)
+    deep_queue: Settings = {"maintenance_io_concurrency": 256}
+    if bench.installation.major >= 18:
+        deep_queue["io_workers"] = 32
     with seed(bench.installation, partial(scatter, megabytes)) as source:
-        arm = partial(freeze, bench, source)
-        yield Comparison(
-            "freeze-scattered",
-            f"A freeze of a cold table of {megabytes:,} MB whose unfrozen pages are scattered",
-            f"The table was frozen, and then one page in {ONE_PAGE_IN}, chosen by a hash, lost a "
-            "row. The vacuum's own time, with `fsync` on, `full_page_writes` off and 1 GB of "
-            "`shared_buffers`.",
-            FIGURES,
-            {
+        for latency in (0, 1):
+            arm = partial(freeze, bench, source, latency=latency)
+            arms = {
                 "VACUUM (FREEZE)": partial(arm, {}, "FREEZE"),
+                "the same with the most reads at once": partial(arm, deep_queue, "FREEZE"),
                 "the guard without helpers": partial(arm, {"senzing_tune.extra_workers": 0}, None),
                 "the guard": partial(arm, {}, None),
-            },
-            rounds=bench.pick(1, 3, 5),
-        )
+            }
+            yield Comparison(
+                f"freeze-scattered-{latency}",
+                f"A freeze of a cold table of {megabytes:,} MB whose unfrozen pages are scattered"
+                + (f", with reads of {latency} ms" if latency else ""),
+                f"The table was frozen, and then one page in {ONE_PAGE_IN}, chosen by a hash, lost "
+                "a row. The vacuum's own time, with `fsync` on, `full_page_writes` off and 1 GB of "
+                "`shared_buffers`.",
+                FIGURES,
+                dict(arms),
+                rounds=bench.pick(1, 3, 5),
+            )
