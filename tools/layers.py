@@ -19,8 +19,8 @@ _PORTABLE = {"core", "db"}
 
 # A feature has a folder of this name in each layer and test suite that it needs.
 FEATURES = {
-    "brake", "diagnose", "forecast", "guard", "host", "jobs", "load", "monitor", "preflight",
-    "report", "schema", "settings", "swap",
+    "brake", "diagnose", "forecast", "guard", "headroom", "host", "jobs", "load", "monitor",
+    "preflight", "report", "schema", "settings", "swap",
 }
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Iterator
 
 from harness import Cluster
-from harness.server import Settings
 
 from .guard_freeze import FIGURES, fill, freeze
 from .model import Bench, Comparison
@@ -25,7 +24,7 @@ def scatter(megabytes: int, cluster: Cluster) -> None:
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
     megabytes = bench.pick(8, 3000, 10_000)
-    deep_queue: Settings = {"maintenance_io_concurrency": 256}
+    deep_queue = {"maintenance_io_concurrency": 256}
     if bench.installation.major >= 18:
         deep_queue["io_workers"] = 32
     with seed(bench.installation, partial(scatter, megabytes)) as source:

@@ -3,7 +3,7 @@
 #define FUSE_USE_VERSION 312
 
 #include <errno.h>
-#include <fuse.h>
+#include <fuse3/fuse.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

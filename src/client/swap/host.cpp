@@ -88,7 +88,8 @@ void ConnectionHost::under_headroom(const db::swap::Build& build, const Body& bo
   const core::headroom::Verdict verdict = ask(build.demand);
   if (verdict.must_wait() && verdict.obstacle) throw core::headroom::HeldBack(*verdict.obstacle);
   beacon_.show(std::nullopt);
-  watched_.emplace(build, lookout_.growth()).build.demand.has_started = true;
+  watched_ = WatchedBuild{build, lookout_.growth()};
+  watched_->build.demand.has_started = true;
   try {
     body();
   } catch (const core::Error& error) {

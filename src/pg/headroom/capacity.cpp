@@ -124,4 +124,6 @@ Capacity observe_capacity() {
   return capacity;
 }
 
+void wake_wal_writer() { check(shim_wake_wal_writer()); }
+
 }  // namespace senzing_tune::pg::headroom

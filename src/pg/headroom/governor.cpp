@@ -227,4 +227,6 @@ void watching_disks(const core::Writes& writes, const std::function<void()>& bod
   Governor(writes, nullptr, false).run(body);
 }
 
+void signal_governor(int pid) { shim_signal_governor(pid); }
+
 }  // namespace senzing_tune::pg::headroom

@@ -13,6 +13,8 @@ void install();
 
 // The launcher's verdict on work that is not about to start.
 core::headroom::Verdict ask(const Claim& claim);
+// Makes an autovacuum worker read its orders again.
+void signal_governor(int pid);
 // Has the launcher show what a job waits for.
 void report_holdup(const core::headroom::Obstacle& obstacle);
 

@@ -7,8 +7,7 @@
 #include "pg/guard/cluster.h"
 #include "pg/guard/shared_state.h"
 #include "pg/headroom/capacity.h"
-#include "shim/governor.h"
-#include "shim/keepers.h"
+#include "pg/headroom/governor.h"
 
 namespace senzing_tune::workers::guard {
 
@@ -86,7 +85,7 @@ void Pacing::look_and_judge(const Cluster& cluster) {
 
   // A vacuum commits nothing, so an idle server would leave its WAL unsent for seconds.
   if (sharers > 0 && restraint.headroom().capacity().standbys_awaited > 0)
-    pg::check(shim_wake_wal_writer());
+    pg::headroom::wake_wal_writer();
   if (restraint.wants_checkpoint(own_wal_bytes, pg::now())) pg::request_checkpoint();
 }
 
@@ -156,7 +155,7 @@ void Pacing::order_autovacuum(const std::vector<Outlook>& outlooks) {
     const std::uint64_t address = order.address;
     if (address == 0 || std::ranges::count(outlooks, address, address_in) > 0) continue;
     order.address = 0;
-    shim_signal_governor(pid_in(address));
+    pg::headroom::signal_governor(pid_in(address));
   }
   for (const Outlook& outlook : outlooks) {
     if (!outlook.has_orders()) continue;
@@ -175,7 +174,7 @@ void Pacing::order_autovacuum(const std::vector<Outlook>& outlooks) {
     order->skips_indexes = outlook.skips_indexes;
     order->good_until = now + pg::headroom::kLifeOfOrder;
     order->address = address_in(outlook);
-    if (needs_signal) shim_signal_governor(outlook.pid);
+    if (needs_signal) pg::headroom::signal_governor(outlook.pid);
   }
 }
 
