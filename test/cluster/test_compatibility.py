@@ -107,7 +107,7 @@ def test_a_released_version_is_served_as_it_is_and_updates(make_cluster, scripts
     assert not fresh ^ facts_of(cluster)
     for view, columns in REWRITTEN_VIEWS.items():
         before, after = old_rows[view], cluster.sql(f"TABLE senzing_tune.{view}")
-        added = [row for row in after if "prepared_load" in str(row)]
+        added = [row for row in after if "prepared_load" in str(row) and release.name == "1.0"]
         assert before and sorted(map(columns, before + added)) == sorted(map(columns, after))
 
 

@@ -14,11 +14,12 @@ GUARD = ["guard", *QUICK]
 RESCUES = [*GUARD, f"--rescue-age={FREEZE_AGE}"]
 NO_AUTOVACUUM = {"autovacuum": False, "fsync": False}
 # Without the empty tables that it leaves unmeasured for the planner's sake.
-OLD = f"""SELECT relname FROM pg_class
-          WHERE relkind IN ('r', 't') AND NOT relisshared AND age(relfrozenxid) >= {FREEZE_AGE}
-            AND NOT EXISTS (
-              SELECT FROM pg_class t WHERE pg_class.oid IN (t.oid, t.reltoastrelid) AND t.oid >= 16384
-                AND relkind = 'r' AND relhasindex AND reltuples < 0 AND pg_relation_size(oid) < 81920)"""
+OLD = f"""
+    SELECT relname FROM pg_class
+    WHERE relkind IN ('r', 't') AND NOT relisshared AND age(relfrozenxid) >= {FREEZE_AGE}
+      AND NOT EXISTS (
+        SELECT FROM pg_class t WHERE pg_class.oid IN (t.oid, t.reltoastrelid) AND t.oid >= 16384
+          AND relkind = 'r' AND relhasindex AND reltuples < 0 AND pg_relation_size(oid) < 81920)"""
 LANES = "SELECT application_name FROM pg_stat_activity WHERE application_name LIKE '% lane'"
 VACUUMS = "SELECT pid FROM pg_stat_progress_vacuum WHERE relid = 'slow'::regclass"
 
@@ -42,7 +43,7 @@ def test_once_freezes_all_that_it_may_and_repays_the_cleanup(make_cluster):
     if cluster.major >= 17:
         cluster.sql(f"GRANT pg_maintain TO {OWNER}")
         assert "shared catalogs" not in tune(database, *RESCUES, "--once").stderr
-        assert database.value("SELECT age(datfrozenxid) FROM pg_database WHERE datname = 'G2'") < 9
+        assert database.column(OLD.replace("NOT relisshared", "relisshared")) == []
 
 
 def test_once_does_not_wait_for_autovacuum_and_says_what_it_left(make_cluster):

@@ -28,7 +28,9 @@ from harness import CHECKOUT, wait_for
 from load_support import NO_DISK_WAITS
 
 # Their actions are steps outside the database, or choices that only a DBA can make.
-IN_WORDS = re.compile("disk_space|forecast|brake|load_stalled|redo_queue|fillfactor|bottleneck_.*")
+IN_WORDS = re.compile(
+    "disk_space|forecast|brake|held_back|load_stalled|redo_queue|fillfactor|bottleneck_.*"
+)
 
 
 @pytest.fixture

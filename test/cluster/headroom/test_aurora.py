@@ -16,7 +16,8 @@ def hide_the_wal(cluster, is_aurora):
         dbname="G2",
     )
     if is_aurora:
-        cluster.sql("CREATE FUNCTION pg_catalog.aurora_version() RETURNS text RETURN '16'", dbname="G2")
+        version = "CREATE FUNCTION pg_catalog.aurora_version() RETURNS text RETURN '16'"
+        cluster.sql(version, dbname="G2")
 
 
 @pytest.mark.parametrize("is_aurora", [True, False], ids=["Aurora", "another server"])

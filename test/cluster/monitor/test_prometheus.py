@@ -179,7 +179,7 @@ def test_sql_exporter_feeds_the_same_alerts(programs, make_cluster, tmp_path, pr
                 for prefix, body in re.findall(r"^(\w+):\n((?: .*\n)+)", queries, re.MULTILINE)
                 for column in re.findall(r"- (\w+): \{usage: (?:GAUGE|COUNTER)", body)
                 if preload or prefix not in ("senzing_tune_wait", "senzing_tune_io")
-            }
+            } - {"senzing_tune_held_back_by"}  # It has a row only while work is held back.
             assert ALERT_METRICS <= postgres_exporters
             wait_for(lambda: not missing(), show=missing)
             assert not query("sql_exporter_last_scrape_failed > 0")

@@ -95,7 +95,8 @@ def run_short_midway(cluster, volume, part, megabytes):
     """The room goes after the job has checked it."""
     load(cluster, rows=ROWS)
     put_on(volume, cluster, part)
-    cluster.sql("SELECT pg_create_physical_replication_slot('keeper', true)")
+    if part in ("everything", "WAL"):
+        cluster.sql("SELECT pg_create_physical_replication_slot('keeper', true)")
     with cluster.connect() as writer:
         writer.execute(WRITE)
         call(cluster, SWAP, part)
