@@ -78,6 +78,15 @@ groups:
           summary: "{{ $labels.instance }} has a warning: {{ $labels.check_name }}"
           description: "senzing_tune.diagnose() gives the action. senzing_tune.ignored_checks silences it."
 
+      # postgres_exporter drops the metrics of a query that fails.
+      - alert: SenzingTuneDiagnosisMissing
+        expr: senzing_tune_xid_age unless on (instance) senzing_tune_diagnose_findings
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} gives no diagnosis, so its findings are unknown"
+          description: "The exporter's log has the error."
+
       # Without its metrics no other rule can fire. The first term finds one server of several.
       - alert: SenzingTuneMetricsMissing
         expr: >-

@@ -13,10 +13,8 @@
 namespace senzing_tune::client {
 
 struct TuningOptions {
-  core::schema::Request request{.fillfactors = core::schema::Fillfactors::kStandard,
-                                .autovacuum_classes = true,
-                                .index_cleanup = core::schema::IndexCleanup::kOff,
-                                .covering_index = true};
+  // The choices that are left out stay as the tables have them.
+  core::schema::Request request{.autovacuum_classes = true, .covering_index = true};
   bool dry_run = false;
   bool skip_locked = false;
 };
@@ -34,7 +32,7 @@ struct GuardOptions {
 };
 
 namespace schema {
-Result apply(const Node& node, const TuningOptions& options);
+Result apply(const Node& node, TuningOptions options);
 Result revert(const Node& node, bool dry_run);
 }  // namespace schema
 

@@ -4,6 +4,7 @@
 
 #include "client/commands.h"
 #include "client/interrupt.h"
+#include "core/advice.h"
 #include "core/settings/quantity.h"
 #include "core/text.h"
 
@@ -82,16 +83,8 @@ class CommandLine {
     } catch (const CLI::Success& done) {
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
-      // A stray argument may be a connection string.
-      const std::string text = error.what();
-      const bool may_hold_password = text.find_first_of("@{") != std::string::npos ||
-                                     text.find("password") != std::string::npos;
-      throw core::Error(
-          core::sqlstate::kInvalidParameterValue,
-          {may_hold_password
-               ? "unexpected argument; a connection string needs -d, and quotes around it"
-               : text,
-           "", "Try senzing-tune --help."});
+      throw core::Error(core::sqlstate::kInvalidParameterValue,
+                        {describe(error), "", "Try senzing-tune --help."});
     }
     std::vector<Node> nodes = find_nodes(conninfos_, engine_config_);
     for (Node& node : nodes) node.schema = schema_ ? schema_ : node.schema;
@@ -109,6 +102,20 @@ class CommandLine {
   }
 
  private:
+  // A stray argument may be a password, so only an option's name is ever repeated.
+  [[nodiscard]] std::string describe(const CLI::ParseError& error) const {
+    const std::vector<std::string> strays = app_.remaining(/*recurse=*/true);
+    if (strays.empty()) return may_hold_password(error.what()) ? "invalid argument" : error.what();
+    const std::string& first = strays.front();
+    if (first.starts_with("-W") || first.starts_with("--password"))
+      return "a password cannot be given here; put it in ~/.pgpass or in PGPASSWORD";
+    if (first.starts_with("--")) return "unknown option " + first.substr(0, first.find('='));
+    if (first.starts_with('-')) return "unknown option " + first.substr(0, 2);
+    return app_.get_subcommands().empty()
+               ? "a command is required, and a connection string needs -d and quotes around it"
+               : "unexpected argument; a connection string needs -d, and quotes around it";
+  }
+
   CLI::App& add(const std::string& name, const std::string& help,
                 const std::function<Result(const Node&)>& work) {
     return *app_.add_subcommand(name, help)->callback([this, work] {
@@ -158,9 +165,9 @@ class CommandLine {
                           [this](const Node& node) { return schema::apply(node, tuning_); });
     core::schema::Request& request = tuning_.request;
     add_choice(apply, "--fillfactors", request.fillfactors, core::schema::kFillfactorWords,
-               "The guide's first values (the default), or those for Senzing 4.4.3");
+               "The guide's first values, or those for Senzing 4.4.3 (as they are, or standard)");
     add_choice(apply, "--index-cleanup", request.index_cleanup, core::schema::kIndexCleanupWords,
-               "For the two feature tables (off)");
+               "For the two feature tables (as they are, or off)");
     apply.add_flag("--feature-store", request.feature_store,
                    "Add res_ent.features, for Senzing 4.4 and later");
     apply.add_flag("--drop-queue-index", request.drop_queue_index,
@@ -274,6 +281,7 @@ class CommandLine {
 }  // namespace senzing_tune::client
 
 int main(int count, char** arguments) try {
+  senzing_tune::core::set_front_end(senzing_tune::core::FrontEnd::kCommand);
   return senzing_tune::client::CommandLine().run(count, arguments);
 } catch (const senzing_tune::core::Error& error) {
   senzing_tune::client::say({}, "error", error.message());

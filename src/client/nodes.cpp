@@ -21,14 +21,25 @@ using core::concat;
 // Any value but a secret's can be shown, in a node's name or an error.
 void refuse_stray_password(std::string_view keyword, const std::string& value) {
   if (keyword.ends_with("password") || keyword.starts_with("oauth")) return;
-  const auto holds = [&value](const char* part) {
-    return strcasestr(value.c_str(), part) != nullptr;
-  };
-  if (std::ranges::none_of(std::array{"password=", "pwd=", "://"}, holds)) return;
+  if (!may_hold_password(value)) return;
   throw core::Error(core::sqlstate::kInvalidParameterValue,
                     {concat("invalid connection string: the value of \"", keyword,
                             "\" holds a password or a URL"),
                      "", "Put spaces between the settings, and give each a value."});
+}
+
+// libpq takes these as they are, and the server would repeat them in its error.
+void refuse_stray_password_in_variables() {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(PQconndefaults(),
+                                                                               PQconninfoFree);
+  for (const auto* option = options.get(); option != nullptr && option->keyword != nullptr;
+       ++option) {
+    const char* value = option->envvar != nullptr ? std::getenv(option->envvar) : nullptr;
+    if (value == nullptr || *option->dispchar == '*' || !may_hold_password(value)) continue;
+    throw core::Error(core::sqlstate::kInvalidParameterValue,
+                      {concat(option->envvar, " holds a password or a URL"), "",
+                       "Give a connection string or a URL with -d."});
+  }
 }
 
 Parameters parse_conninfo(const std::string& conninfo) {
@@ -79,18 +90,26 @@ std::string read_config(const std::string& path) {
   if (file) file.read(text.data(), std::ssize(text));
   if (file.eof()) return text.substr(0, file.gcount());
   if (file) return text;
-  const bool may_hold_password = path.find_first_of("{@=") != std::string::npos;
-  throw core::Error(
-      core::sqlstate::kInvalidParameterValue,
-      {concat("could not read the engine configuration",
-              may_hold_password ? "" : " \"" + path + "\"", ": ", std::strerror(errno)),
-       "", "--engine-config takes the name of a file."});
+  const bool is_secret = path.find_first_of("{@=") != std::string::npos;
+  throw core::Error(core::sqlstate::kInvalidParameterValue,
+                    {concat("could not read the engine configuration",
+                            is_secret ? "" : " \"" + path + "\"", ": ", std::strerror(errno)),
+                     "", "--engine-config takes the name of a file."});
 }
 
 }  // namespace
 
+bool may_hold_password(std::string_view text) {
+  const std::string lower = core::lowercase(text);
+  const std::size_t at = lower.rfind('@');
+  return (at != std::string::npos && lower.find(':') < at) ||
+         std::ranges::any_of(std::array{"password=", "password =", "pwd=", "://"},
+                             [&lower](auto part) { return lower.find(part) != std::string::npos; });
+}
+
 std::vector<Node> find_nodes(const std::vector<std::string>& conninfos,
                              const std::optional<std::string>& engine_config) {
+  refuse_stray_password_in_variables();
   std::vector<Node> nodes;
   const auto add = [&nodes](Node node) {
     if (std::ranges::none_of(nodes, [&node](const Node& other) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace senzing_tune::client {
@@ -16,6 +17,9 @@ struct Node {
   Parameters parameters{};
   std::optional<std::string> schema{};
 };
+
+// Such text is never shown, nor sent to a server as a name.
+bool may_hold_password(std::string_view text);
 
 // From the connection strings, else the file, else the engine's variable, else libpq's defaults.
 std::vector<Node> find_nodes(const std::vector<std::string>& conninfos,

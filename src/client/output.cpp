@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "client/output.h"
-#include "client/wording.h"
 #include "core/cell.h"
 #include "core/text.h"
 
@@ -38,7 +37,7 @@ Result attempt(const Node& node, const std::function<Result(const Node&)>& work)
   try {
     return work(node);
   } catch (const core::Error& error) {
-    failure = reworded(error.message());
+    failure = error.message();
   } catch (const std::exception& error) {
     failure = {error.what()};
   }

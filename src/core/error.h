@@ -39,6 +39,7 @@ inline constexpr std::string_view kLockNotAvailable = "55P03";
 inline constexpr std::string_view kQueryCanceled = "57014";
 inline constexpr std::string_view kInternalError = "XX000";
 inline constexpr std::string_view kDataCorrupted = "XX001";
+inline constexpr std::string_view kIndexCorrupted = "XX002";
 }  // namespace sqlstate
 
 class Error : public std::exception {

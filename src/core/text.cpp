@@ -36,6 +36,12 @@ std::string quote_literal(std::string_view text) {
   return quoted + "'";
 }
 
+std::uint32_t checksum(std::string_view text) {
+  std::uint32_t hash = 2166136261;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 16777619;
+  return hash;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }

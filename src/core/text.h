@@ -33,6 +33,8 @@ std::string fixed(double value, int decimals);
 std::string lowercase(std::string_view text);
 // An SQL string that reads the same whatever standard_conforming_strings says.
 std::string quote_literal(std::string_view text);
+// FNV-1a, which files store.
+std::uint32_t checksum(std::string_view text);
 // "1 relation", "2 relations".
 std::string counted(std::int64_t count, std::string_view noun);
 // In the unit that reads best: "35 ms", "4.2 s", "12 min", "5.5 h", "3.0 days".

@@ -26,4 +26,18 @@ void require_superuser(Session& session, std::string_view action) {
                     {core::concat("must be superuser to ", action)});
 }
 
+core::Reader observe_reader(Session& session) {
+  core::Reader reader;
+  for (const Row& row : session.query(R"(
+      SELECT rolname, rolsuper, rolname = current_user AS is_own FROM pg_roles
+      WHERE pg_has_role(oid, 'USAGE'))")) {
+    const std::string name = session.readable(row.get("rolname"));
+    reader.roles.insert(name);
+    if (!row.get<bool>("is_own")) continue;
+    reader.name = name;
+    reader.is_superuser = row.get<bool>("rolsuper");
+  }
+  return reader;
+}
+
 }  // namespace senzing_tune::db

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/advice.h"
 #include "db/session.h"
 
 namespace senzing_tune::db {
@@ -19,5 +20,7 @@ bool caller_has_rights_of(Session& session, core::Oid role);
 
 // For what a GRANT must not be enough for. The error reads "must be superuser to <action>".
 void require_superuser(Session& session, std::string_view action);
+
+core::Reader observe_reader(Session& session);
 
 }  // namespace senzing_tune::db

@@ -25,7 +25,7 @@ ALTER TABLE senzing_tune.prepared_load ENABLE ALWAYS TRIGGER keep;
 
 CREATE PROCEDURE senzing_tune.prepare_load(
     records bigint DEFAULT NULL,
-    goal text DEFAULT 'durable',
+    goal text DEFAULT NULL,
     memory text DEFAULT NULL,
     cpus integer DEFAULT NULL,
     storage text DEFAULT NULL,
@@ -42,7 +42,8 @@ LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_prepare_load';
 COMMENT ON PROCEDURE senzing_tune.prepare_load IS
     'Starts the guard, tunes the server and the tables, and says what is left to do';
 
-CREATE PROCEDURE senzing_tune.finish_load(wait boolean DEFAULT true, schema_name text DEFAULT NULL)
+CREATE PROCEDURE senzing_tune.finish_load(
+    wait boolean DEFAULT true, schema_name text DEFAULT NULL, dry_run boolean DEFAULT false)
 LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_finish_load';
 COMMENT ON PROCEDURE senzing_tune.finish_load IS
     'Makes the server durable again, turns index cleanup on, and cleans the tables in a job';

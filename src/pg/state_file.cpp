@@ -1,5 +1,8 @@
 #include "pg/state_file.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include <system_error>
 
 #include "core/text.h"
@@ -17,6 +20,16 @@ std::optional<std::string> explain_errno(int number) {
 }
 
 }  // namespace
+
+std::vector<std::string> list_state_files(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(".")) {
+    if (entry.path().filename().string().starts_with(prefix))
+      names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
 
 std::optional<std::string> read_state_file(const std::string& path) {
   ShimFile file{path.c_str(), nullptr, 0};

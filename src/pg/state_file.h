@@ -3,9 +3,13 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace senzing_tune::pg {
 
+// By name, in order.
+std::vector<std::string> list_state_files(std::string_view prefix);
 // Nothing if there is none. Throws if it cannot be read. Needs a transaction.
 std::optional<std::string> read_state_file(const std::string& path);
 

@@ -9,12 +9,13 @@
 namespace senzing_tune::api::diagnose {
 
 SQL_FUNCTION(diagnose)(const pg::Call& call) {
-  for (const core::diagnose::Finding& finding : core::diagnose::diagnose(pg::diagnose::observe())) {
+  const core::diagnose::Facts facts = pg::diagnose::observe();
+  for (const core::diagnose::Finding& finding : core::diagnose::diagnose(facts)) {
     call.emit({{"severity", core::word_for(finding.severity, core::diagnose::kSeverities)},
                {"check_name", finding.check_name},
                {"object", core::null_if_empty(finding.object)},
                {"finding", finding.evidence},
-               {"action", finding.action}});
+               {"action", render(finding.action, facts.reader).text()}});
   }
 }
 

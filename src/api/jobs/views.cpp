@@ -5,6 +5,7 @@
 #include "pg/encoding.h"
 #include "pg/jobs/observe.h"
 #include "pg/jobs/table.h"
+#include "pg/jobs/unfinished.h"
 #include "pg/session.h"
 
 namespace senzing_tune::api::jobs {
@@ -40,7 +41,9 @@ SQL_FUNCTION(cancel_job)(const pg::Call& call) {
                       {concat("permission denied to cancel job ", job.id),
                        "Only the role that started a job, or a superuser, can cancel it."});
   }
-  call.set_result(pg::jobs::cancel_job(job.id, "stopped by cancel_job()"));
+  const bool was_active = pg::jobs::cancel_job(job.id, "stopped by cancel_job()");
+  if (was_active) pg::jobs::forget_unfinished(core::jobs::Unfinished::of(job.request));
+  call.set_result(was_active);
 }
 
 }  // namespace senzing_tune::api::jobs

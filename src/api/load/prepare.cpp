@@ -3,16 +3,20 @@
 
 #include "api/load/steps.h"
 #include "api/settings/arguments.h"
+#include "core/load/disk_need.h"
 #include "core/text.h"
 #include "db/caller.h"
 #include "db/load/prepared.h"
+#include "db/monitor/tables.h"
 #include "db/schema/observe.h"
+#include "pg/disk.h"
 #include "pg/encoding.h"
 #include "pg/guard/cluster.h"
 #include "pg/guard/lifetime.h"
 #include "pg/guc.h"
 #include "pg/jobs/observe.h"
 #include "pg/jobs/table.h"
+#include "pg/jobs/unfinished.h"
 #include "pg/preflight/run.h"
 #include "pg/schema/server.h"
 #include "pg/session.h"
@@ -55,6 +59,20 @@ void require_writes(const core::guard::Cluster& cluster) {
   if (pg::read_setting("transaction_read_only") == "on") {
     throw core::Error(core::sqlstate::kReadOnlySqlTransaction,
                       {"cannot call prepare_load() in a read-only transaction"});
+  }
+}
+
+void warn_of_small_disk(const core::settings::Request& request,
+                        const core::schema::Schema& schema) {
+  if (!request.records) return;
+  for (const auto& [load, tablespace] : db::monitor::read_loads(pg::session())) {
+    const std::optional<core::Disk> disk = pg::disk_under(tablespace);
+    if (load.reading.schema != schema.oid || (!disk && !request.disk_bytes)) continue;
+    const std::int64_t room = request.disk_bytes ? *request.disk_bytes - load.reading.bytes
+                                                 : disk.value_or(core::Disk{}).free_bytes;
+    const auto warning = core::load::judge_disk(*request.records - load.records_loaded.value_or(0),
+                                                std::max<std::int64_t>(room, 0));
+    if (warning) pg::warning(*warning);
   }
 }
 
@@ -107,19 +125,24 @@ bool leave_to_job(core::jobs::Request request, const core::schema::Plan& steps, 
 SQL_FUNCTION(prepare_load)(const pg::Call& call) {
   db::require_superuser(pg::session(), "call prepare_load()");
   const bool dry_run = call.required<bool>("dry_run");
-  const bool accepts_data_loss = call.required<bool>("accept_data_loss");
-  core::settings::Arguments arguments = settings::profile_arguments(call);
+  const core::guard::Cluster cluster = pg::guard::observe_cluster();
+  const core::settings::Arguments server = db::load::recall_server(pg::session());
+  // What the primary risks is no choice for a standby.
+  const bool keeps_bulk_load =
+      !call.optional("goal") && server.goal == "bulk_load" && !cluster.is_standby;
+  const bool accepts_data_loss = call.required<bool>("accept_data_loss") || keeps_bulk_load;
+  core::settings::Arguments arguments =
+      settings::profile_arguments(call, keeps_bulk_load ? "bulk_load" : "durable");
   arguments.records = call.optional<std::int64_t>("records");
   parse_request(arguments);
   if (!dry_run) require_statement_of_its_own(call, "prepare_load");
-  const core::guard::Cluster cluster = pg::guard::observe_cluster();
   // A standby gets its tables' tuning from the primary.
   const bool tunes = !cluster.is_standby;
   if (tunes && !dry_run) require_writes(cluster);
 
   const core::schema::Schema schema = pg::schema::find_schema(call.optional("schema_name"));
   const std::optional<Prepared> earlier = db::load::recall(pg::session(), schema.name);
-  const Prepared load{schema.name, with_remembered(arguments, earlier)};
+  const Prepared load{schema.name, with_remembered(arguments, server, earlier)};
   const core::settings::Request request = parse_request(load.arguments);
   const core::jobs::Request job = pg::jobs::request_for(
       {.kind = core::jobs::Kind::kPrepareLoad, .tuning = tuning_for(call, schema, earlier)},
@@ -127,6 +150,11 @@ SQL_FUNCTION(prepare_load)(const pg::Call& call) {
   core::schema::Plan steps = pg::schema::tune(schema, job.task.tuning, kWaiting, true).steps;
   const SettingsStep profile(pg::settings::recommend(request), request.goal, accepts_data_loss);
 
+  if (keeps_bulk_load) {
+    pg::notice({"keeping the goal \"bulk_load\", which was accepted earlier", "",
+                "senzing_tune.finish_load() ends it, and so does goal => 'durable'."});
+  }
+  warn_of_small_disk(request, schema);
   const bool is_new = dry_run ? !pg::guard::is_started() : pg::guard::start();
   pg::notice({!is_new   ? "the guard is running"
               : dry_run ? "would start the guard"
@@ -134,6 +162,7 @@ SQL_FUNCTION(prepare_load)(const pg::Call& call) {
                           "with the next restart"});
   if (tunes && !dry_run) {
     db::load::remember(pg::session(), load);
+    db::load::remember_server(pg::session(), load.arguments);
     pg::Call::commit();
   }
   core::load::ToDo to_do;
@@ -147,8 +176,11 @@ SQL_FUNCTION(prepare_load)(const pg::Call& call) {
     }
     pg::notice(core::load::describe_tuning(schema.sql_name, steps, dry_run));
     has_job = leave_to_job(job, steps, dry_run, to_do);
+    if (!dry_run && !has_status(steps, core::schema::Status::kDeferred))
+      pg::jobs::forget_unfinished(core::jobs::Unfinished::of(job));
   }
 
+  if (request.goal == core::settings::Goal::kDurable) warn_of_unlogged(schema);
   // A dry run has changed nothing, so preflight would only repeat the plan.
   if (!dry_run) to_do.add_preflight(pg::preflight::run(), "schema");
   to_do.add_unwritten_rows(profile.profile());

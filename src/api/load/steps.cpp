@@ -1,6 +1,8 @@
 #include "api/load/steps.h"
 
+#include "core/schema/tuned.h"
 #include "core/settings/apply.h"
+#include "db/schema/observe.h"
 #include "db/settings/server.h"
 #include "pg/encoding.h"
 #include "pg/session.h"
@@ -15,6 +17,14 @@ void require_statement_of_its_own(const pg::Call& call, const std::string& name)
   throw core::Error(core::sqlstate::kActiveSqlTransaction,
                     {name + "() cannot run inside a transaction block or a function",
                      "A rollback could not undo it.", "Call it as a statement by itself."});
+}
+
+void warn_of_unlogged(const core::schema::Schema& schema) {
+  const std::vector<std::string> tables =
+      list_unlogged(db::schema::list_relations(pg::session(), schema));
+  if (tables.empty()) return;
+  pg::warning({"the datastore is not durable", core::schema::describe_unlogged(tables),
+               render(core::schema::make_logged(tables)).text()});
 }
 
 SettingsStep::SettingsStep(core::settings::Profile profile, core::settings::Goal goal,

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/load/to_do.h"
+#include "core/schema/datastore.h"
 #include "pg/call.h"
 
 namespace senzing_tune::api::load {
 
 // Both commit as they go, and change files that no rollback restores.
 void require_statement_of_its_own(const pg::Call& call, const std::string& name);
+
+// No setting makes such tables durable.
+void warn_of_unlogged(const core::schema::Schema& schema);
 
 // A profile's changes, validated.
 class SettingsStep {

@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "pg/jobs/observe.h"
 #include "pg/jobs/table.h"
+#include "pg/jobs/unfinished.h"
+#include "pg/process.h"
 #include "pg/swap/observe.h"
 
 namespace senzing_tune::api::swap {
@@ -18,7 +20,10 @@ void start(const pg::Call& call, const core::jobs::Task& task, Aim aim,
 
   const pg::swap::Situation now = pg::swap::observe(call.optional("schema_name"), aim);
   pg::jobs::require_no_active_job();
-  if (now.plan.is_done()) return pg::notice({if_done});
+  if (now.plan.is_done()) {
+    pg::jobs::forget_unfinished({pg::current_database(), task.kind, now.datastore->schema.name});
+    return pg::notice({if_done});
+  }
   pg::swap::require_room(now.plan);
   jobs::run_job(pg::jobs::request_for(task, now.datastore->schema), waits);
 }

@@ -4,8 +4,8 @@
 #include "client/commands.h"
 #include "client/diagnose/findings.h"
 #include "client/headroom/beacon.h"
+#include "client/headroom/lookout.h"
 #include "client/server.h"
-#include "client/wording.h"
 #include "core/diagnose/diagnose.h"
 #include "core/text.h"
 #include "db/diagnose/server.h"
@@ -40,7 +40,7 @@ Facts observe(Connection& connection, const monitor::Sample& sample) {
   facts.sampled_rates = sample.rates;
   const db::Row server = connection
                              .query(R"(
-      SELECT oid, extract(epoch FROM clock_timestamp()) AS now, current_setting('is_superuser')::boolean AS is_superuser
+      SELECT oid, extract(epoch FROM clock_timestamp()) AS now
       FROM pg_database WHERE datname = current_database())")
                              .at(0);
   facts.database = server.get<core::Oid>("oid");
@@ -51,8 +51,12 @@ Facts observe(Connection& connection, const monitor::Sample& sample) {
                                [&] { add_holders(connection, facts); });
   if (const auto obstacle = headroom::read_beacons(connection))
     facts.holdup = {.obstacle = *obstacle, .has_stopped_work = true};
+  // This session writes nothing, and its own value would hide the server's.
+  connection.run("RESET synchronous_commit");
   db::diagnose::add_server_facts(connection, facts);
-  facts.allows_alter_system = facts.allows_alter_system && server.get<bool>("is_superuser");
+  facts.has_other_guard = find_guard(connection) != GuardKind::kNone;
+  if (!facts.cluster.is_standby)
+    facts.capacity = headroom::Lookout(std::nullopt).observe(connection);
   try {
     facts.spare = db::settings::observe_spare(connection);
   } catch (const core::Error&) {
@@ -72,28 +76,22 @@ Findings ask_extension(Connection& connection) {
   Findings findings;
   for (const db::Row& row : connection.query("SELECT * FROM senzing_tune.diagnose()")) {
     if (has_other_guard && row.get("check_name") == "guard") continue;
-    findings.push_back({row.get("severity"), row.get("check_name"),
-                        row.nullable("object").value_or(""), row.get("finding"),
-                        row.get("action")});
+    findings.push_back({row.get("severity"),
+                        row.get("check_name"),
+                        row.nullable("object").value_or(""),
+                        row.get("finding"),
+                        {row.get("action")}});
   }
   return findings;
 }
 
 Findings find(Connection& connection, const monitor::Sample& sample) {
   Findings findings;
-  for (core::diagnose::Finding finding : core::diagnose::diagnose(observe(connection, sample))) {
-    if (finding.check_name == "guard") {
-      if (find_guard(connection) != GuardKind::kNone) continue;
-      finding = {finding.severity,
-                 "",
-                 "No guard runs, so nothing but autovacuum protects this server from wraparound.",
-                 "Keep `senzing-tune guard` running.",
-                 false,
-                 finding.check_name};
-    }
+  const Facts facts = observe(connection, sample);
+  for (const core::diagnose::Finding& finding : core::diagnose::diagnose(facts)) {
     findings.push_back({std::string(word_for(finding.severity, core::diagnose::kSeverities)),
-                        std::string(finding.check_name), finding.object, reworded(finding.evidence),
-                        reworded(finding.action)});
+                        std::string(finding.check_name), finding.object, finding.evidence,
+                        render(finding.action, facts.reader)});
   }
   return findings;
 }
@@ -118,10 +116,10 @@ Result run(const Node& node, core::Seconds sample_time) {
                                        {"check_name", each.check_name},
                                        {"object", or_null(core::null_if_empty(each.object))},
                                        {"finding", each.finding},
-                                       {"action", each.action}});
+                                       {"action", each.action.text()}});
     result.text += concat(result.text.empty() ? "" : "\n", each.severity, ": ", each.check_name,
                           each.object.empty() ? "" : ": ", each.object, "\n  ", each.finding,
-                          "\n  Action: ", each.action, "\n");
+                          "\n  Action: ", each.action.text(), "\n");
   }
   return result;
 }

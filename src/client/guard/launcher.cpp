@@ -9,7 +9,6 @@
 #include "client/headroom/lookout.h"
 #include "client/monitor/status.h"
 #include "client/server.h"
-#include "client/wording.h"
 #include "core/guard/policy.h"
 #include "core/text.h"
 #include "db/turn.h"
@@ -205,7 +204,7 @@ class Launcher {
   core::Instant next_look_{};
   bool has_worked_ = false;  // since the last look
   const Log log_ = [this](std::string_view level, const core::Message& message) {
-    say(node_, level, reworded(message));
+    say(node_, level, message);
   };
   GuardPolicy policy_;
   Cluster cluster_;

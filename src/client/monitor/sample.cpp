@@ -95,7 +95,7 @@ Sample take_sample(Connection& connection, core::Seconds time) {
   for (core::monitor::LoadProgress& load : sample.loads) {
     for (const core::monitor::LoadProgress& before : first.loads) {
       if (before.reading.schema == load.reading.schema && before.reading.rows <= load.reading.rows)
-        load.rates = rates_between(before.reading, load.reading, std::nullopt);
+        load.rates = load.lately = rates_between(before.reading, load.reading);
     }
   }
   return sample;

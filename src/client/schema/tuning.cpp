@@ -2,9 +2,10 @@
 #include "client/commands.h"
 #include "client/schema/server.h"
 #include "client/server.h"
-#include "client/wording.h"
 #include "core/schema/summary.h"
+#include "core/schema/tuned.h"
 #include "core/text.h"
+#include "db/schema/observe.h"
 #include "db/schema/saved.h"
 #include "db/schema/tune.h"
 
@@ -111,9 +112,13 @@ Result result_of(const core::schema::Schema& schema, const Json& steps, bool dry
 
 }  // namespace
 
-Result apply(const Node& node, const TuningOptions& options) {
+Result apply(const Node& node, TuningOptions options) {
   const auto connection = open(node);
   const core::schema::Schema schema = find_schema(*connection, node);
+  const core::schema::Request present =
+      judge_tuning(db::schema::observe(*connection, schema), std::nullopt).nearest;
+  if (!options.request.fillfactors) options.request.fillfactors = present.fillfactors;
+  if (!options.request.index_cleanup) options.request.index_cleanup = present.index_cleanup;
   if (has_extension(*connection))
     return result_of(schema, call_extension(*connection, node, calls_for(schema, options)),
                      options.dry_run);
@@ -126,7 +131,7 @@ Result apply(const Node& node, const TuningOptions& options) {
     outcome = db::schema::run(*connection, safeguards_of(*connection), schema, planner, waiting,
                               options.dry_run);
   });
-  say(node, "notice", reworded(summarize(outcome.before, options.request, outcome.steps)));
+  say(node, "notice", summarize(outcome.before, options.request, outcome.steps));
   if (!options.dry_run && find_guard(*connection) == GuardKind::kNone)
     say(node, "warning",
         {"no freeze guard is running",
@@ -151,7 +156,7 @@ Result revert(const Node& node, bool dry_run) {
                               db::schema::revert_planner(*connection),
                               db::schema::Waiting::kThenFail, dry_run);
   });
-  say(node, "notice", reworded(summarize_revert(outcome.before, outcome.steps)));
+  say(node, "notice", summarize_revert(outcome.before, outcome.steps));
   return result_of(schema, steps_of(outcome.steps), dry_run);
 }
 

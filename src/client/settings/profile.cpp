@@ -5,7 +5,6 @@
 
 #include "client/commands.h"
 #include "client/server.h"
-#include "client/wording.h"
 #include "core/settings/quantity.h"
 #include "core/text.h"
 #include "db/settings/server.h"
@@ -76,14 +75,13 @@ Result profile_for(const Seen& node, core::settings::Request request, double sha
   if (!profile.left_out.empty())
     result.text += concat("# Left to the provider: ", core::join(profile.left_out, ", "), ".\n");
   for (const core::settings::Recommendation& row : profile.rows) {
-    const std::string reason = reworded(row.reason);
     result.data["settings"].push_back({{"name", row.name},
                                        {"value", row.value},
                                        {"current_value", or_null(row.current_value)},
                                        {"needs_restart", row.needs_restart},
                                        {"risk", word_for(row.risk, core::settings::kRisks)},
-                                       {"reason", reason}});
-    result.text += concat("\n# ", row.can_lose_data() ? "CAN LOSE DATA. " : "", reason,
+                                       {"reason", row.reason}});
+    result.text += concat("\n# ", row.can_lose_data() ? "CAN LOSE DATA. " : "", row.reason,
                           row.needs_restart ? " Needs a restart." : "", "\n",
                           row.should_write() ? "" : "# ", row.name, " = ", row.value, "\n");
   }

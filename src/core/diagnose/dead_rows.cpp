@@ -99,12 +99,14 @@ Finding bloat_of(const Facts& facts, const Store& store, const TableHealth& tabl
   Finding finding{
       kInfo, table.sql_name,
       concat(percent(dead_pct(table)), " of its rows are dead (", table.dead_rows,
-             "), and nothing has held the horizon for long. "),
-      concat(join(trigger.enabling, ""), "VACUUM (INDEX_CLEANUP on) ", table.sql_name, ";")};
+             "), and no lasting holder of the horizon is in sight. "),
+      run(concat(join(trigger.enabling, ""), "VACUUM (INDEX_CLEANUP on) ", table.sql_name, ";"),
+          owner_of(store, table.name)),
+      cause_of_failure_on(facts, store, table.name)};
   const Seconds a_round = 3 * facts.cluster.settings.autovacuum_naptime;
   if (table.vacuum_pid) {
     finding.evidence += concat("Process ", *table.vacuum_pid, " is vacuuming it.");
-    if (!table.skips_index_cleanup) finding.action = "Let that vacuum finish.";
+    if (!table.skips_index_cleanup) finding.action = {"Let that vacuum finish."};
   } else if (!trigger.enabling.empty() || !facts.autovacuum.is_on) {
     finding.severity = kWarning;
     finding.evidence += "Autovacuum is off for it.";
@@ -116,8 +118,13 @@ Finding bloat_of(const Facts& facts, const Store& store, const TableHealth& tabl
         concat("It was vacuumed ", describe(facts.now - *table.last_vacuum), " ago.");
   } else {
     finding.severity = kWarning;
-    finding.evidence += concat("Measured in dead rows, autovacuum was due at ",
-                               fixed(trigger.dead_rows, 0), " and has not started.");
+    finding.evidence += concat(
+        "Measured in dead rows, autovacuum was due at ", fixed(trigger.dead_rows, 0),
+        ". No vacuum of it is running, and ",
+        table.last_vacuum
+            ? concat("the last that ended was ", describe(facts.now - *table.last_vacuum), " ago")
+            : "none is on record",
+        ". The server log shows whether one has failed or been cancelled.");
   }
   if (table.skips_index_cleanup) {
     finding.evidence +=
@@ -144,24 +151,27 @@ Finding stale_map_of(const Facts& facts, const Store& store, const TableHealth& 
                   concat("Only ", percent(pct),
                          " of its pages are all-visible, so lookups through the covering key still "
                          "read the heap. "),
-                  concat("VACUUM (INDEX_CLEANUP on) ", table.sql_name, ";")};
+                  run(concat("VACUUM (INDEX_CLEANUP on) ", table.sql_name, ";"), owner_of(store)),
+                  cause_of_failure_on(facts, store, table.name)};
   // Rows written since the last vacuum say nothing about its options.
   const double new_pct = percent_of(table.inserts_since_vacuum, table.live_rows);
   const bool was_vacuumed = table.last_vacuum && pct + new_pct < kStaleMapPct;
   if (const guard::Holder* holder = find_holder(facts, table)) {
     finding.evidence += concat("No vacuum can mark pages that are newer than ",
                                guard::as_cause(*holder).description.str(), ".");
-    finding.action = "Once that holder has released the horizon, vacuum the table.";
+    finding.action = {"Once that holder has released the horizon, vacuum the table."};
+    if (finding.cause.empty()) finding.cause = cause_key(*holder);
   } else if (table.skips_index_cleanup && was_vacuumed && table.updates + table.deletes > 0) {
     finding.severity = kWarning;
     const schema::Relation& leaf = store.datastore.tables.at(table.name).relations.back();
     finding.is_chosen = store.saved.find(leaf.oid, schema::kIndexCleanupOption) != nullptr;
     finding.evidence +=
-        "The cause is vacuum_index_cleanup = off: a vacuum cannot mark a page whose dead rows are "
+        "It has had updates or deletes, and has vacuum_index_cleanup = off: a vacuum cannot mark a "
+        "page whose dead rows are "
         "still in the indexes. Cleaning the indexes makes vacuums take longer.";
-    finding.action = concat("SELECT * FROM senzing_tune.apply_autovacuum_classes(",
-                            quote_literal(store.datastore.schema.name),
-                            ", index_cleanup => 'auto'); ", finding.action);
+    finding.action.steps.insert(
+        finding.action.steps.begin(),
+        Call{Operation::kApplyOptions, store.datastore.schema.name, {{"index_cleanup", "auto"}}});
   } else {
     finding.evidence += "A changed page is not all-visible again until the next vacuum";
     finding.evidence +=
@@ -185,7 +195,7 @@ Findings check_horizon(const Facts& facts) {
         concat(holder.kind == guard::HolderKind::kTempTable ? "Its database's age" : "The horizon",
                " is held at age ", holder.age, " by ", guard::as_cause(holder).description.str(),
                holder.since ? concat(", for ", describe(facts.now - *holder.since)) : "", "."),
-        release(facts, holder)};
+        release(facts, holder), cause_key(holder)};
     if (!tables.empty()) {
       finding.evidence +=
           concat(" Until it is released, no vacuum can remove newer dead rows from ",
@@ -193,7 +203,7 @@ Findings check_horizon(const Facts& facts) {
     }
     if (holder.pid && std::ranges::count(facts.index_builders, *holder.pid) > 0) {
       finding.severity = kInfo;
-      finding.action = "Let its index build finish; the horizon then moves by itself.";
+      finding.action = {"Let its index build finish; the horizon then moves by itself."};
     } else {
       finding.evidence +=
           " The action ends or drops this holder, so first make sure that nobody needs it.";

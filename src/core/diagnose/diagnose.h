@@ -1,4 +1,4 @@
-// From facts to findings, by one table of rules.
+// From facts to findings, by one table of rules. A rule states only what its facts show.
 #pragma once
 
 #include <array>
@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/advice.h"
 #include "core/diagnose/facts.h"
 #include "core/words.h"
 
@@ -22,28 +23,29 @@ struct Finding {
   Severity severity = Severity::kInfo;
   std::string object{};  // empty for the whole server
   std::string evidence{};
-  // Either SQL alone, which can be pasted, or sentences, which may end with "run: " and SQL.
-  // Caveats go in the evidence.
-  std::string action{};
+  Advice action{};  // its caveats go in the evidence
+  // Findings with the same cause become one. The earliest rule's leads, and lists the others.
+  std::string cause{};
   bool is_chosen = false;         // on purpose for the load, so only a note while that runs
   std::string_view check_name{};  // set by diagnose()
 };
 
 using Findings = std::vector<Finding>;
 
-// An action's two parts, of which one may be empty.
-struct Action {
-  std::string words;
-  std::string sql;
-};
-
-Action split_action(const std::string& action);
-
 struct Rule {
+  enum Trait : std::uint8_t {
+    kCuredOnPrimary = 1,
+    kCuredByWriting = 2,  // which takes an XID
+    kCureFillsDisk = 4,
+    kCurbsLoad = 8,  // while it warns, more load would not help
+    kInvitesLoad = 16
+  };
+
   std::string_view name;
   Findings (*check)(const Facts&);
-  bool is_cured_on_primary = false;
-  bool is_cured_by_writing = false;  // which takes an XID
+  unsigned traits = 0;
+
+  [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 std::span<const Rule> rules();

@@ -3,18 +3,22 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "core/advice.h"
 #include "core/forecast/forecast.h"
 #include "core/guard/cluster.h"
 #include "core/guard/holders.h"
 #include "core/guard/log_entry.h"
 #include "core/guard/rows.h"
 #include "core/headroom/holdups.h"
+#include "core/jobs/unfinished.h"
 #include "core/monitor/index_health.h"
+#include "core/monitor/rows.h"
 #include "core/monitor/unsafe_run.h"
 #include "core/schema/saved.h"
 #include "core/schema/tuned.h"
@@ -36,17 +40,21 @@ struct OldRelation {
   std::int64_t bytes = 0;
   std::optional<int> vacuum_pid{};
   std::optional<Timestamp> last_vacuum{};
+  std::string owner{};  // empty where only a superuser is sure to reach it
 };
 
-// A row of guard_log.
-struct Attempt {
-  Timestamp logged_at{};
-  std::string database{};
-  std::string sql_relation{};  // empty for what concerns the whole database
-  guard::Outcome outcome = guard::Outcome::kFailed;
-  std::int64_t xid_age = 0;
-  std::string detail{};
+using Attempt = guard::LogRow;
+
+// An error of the guard's vacuum, which no later attempt of its own has got past.
+struct FailedVacuum {
+  Attempt attempt{};
+  Timestamp last_attempt{};
+  std::string owner{};  // as in an OldRelation
+  bool is_catalog = false;
 };
+
+// From the log, oldest first.
+std::vector<FailedVacuum> list_failed_vacuums(const std::vector<Attempt>& log);
 
 struct Autovacuum {
   bool is_on = true;
@@ -87,21 +95,12 @@ struct TableHealth {
   std::optional<int> vacuum_pid{};
 };
 
-// A row of load_progress.
-struct Progress {
-  Seconds measured_over{};
-  std::optional<double> redo_rows_per_second{};
-  std::optional<Seconds> time_to_disk_full{};
-  std::int64_t disk_free_bytes = 0;
-  std::optional<monitor::Pace> pace{};
-};
-
 struct Store {
   schema::Datastore datastore{};
   schema::Tuning tuning{};
   schema::SavedState saved{};
   std::vector<TableHealth> tables{};
-  Progress progress{};
+  monitor::LoadProgress load{};
   // From the planner's statistics, which show only to those who may read the column.
   std::optional<double> features_null_pct{};
   bool may_read_features = false;
@@ -116,6 +115,7 @@ struct InvalidIndex {
   std::int64_t bytes = 0;
   bool is_partitioned = false;
   bool is_half_dropped = false;
+  std::string owner{};  // as in an OldRelation
 };
 
 struct Wait {
@@ -148,11 +148,12 @@ struct IdleBlocker {
 struct Contender {
   int pid = 0;
   std::string description{};
-  bool is_vacuum = false;
-  bool is_loader = false;  // a client that is not running maintenance
+  bool runs_lone_statement = false;  // so a cancel releases its transaction's locks
+  bool is_loader = false;            // a client that is not running maintenance
   Seconds waiting_for{};
   std::string lock_type{};
   std::vector<int> blocked_by{};
+  bool awaits_standby = false;
 };
 
 // The clients whose last statement was on a Senzing table, or one that goes with such.
@@ -169,11 +170,30 @@ struct Mishap {
   std::string error{};
 };
 
-// One of fsync, full_page_writes and synchronous_commit that is off.
-struct UnsafeSetting {
+// A setting that is off.
+struct ScopedSetting {
   std::string name{};
   std::string sql_target{};  // what follows ALTER: SYSTEM, or a role or database
   bool is_chosen = false;    // by the goal bulk_load
+  std::string owner{};       // the role that may change it, if one may
+
+  [[nodiscard]] std::string scope() const {
+    return sql_target == "SYSTEM" ? "" : " for " + sql_target;
+  }
+};
+
+struct Standby {
+  std::string name{};
+  std::int64_t lag_bytes = 0;
+  std::optional<Seconds> lag{};
+};
+
+// Those that wait for a synchronous standby now.
+struct Commits {
+  std::int64_t waiting = 0;
+  Seconds longest_wait{};
+  std::string standby_names{};
+  std::vector<Standby> standbys{};  // that can release them, the one furthest behind first
 };
 
 struct Facts {
@@ -194,9 +214,14 @@ struct Facts {
   std::int64_t wait_samples = 0;  // of all waits together
   Io io{};
   std::vector<IdleBlocker> idle_blockers{};
-  std::vector<UnsafeSetting> unsafe_settings{};
+  std::vector<ScopedSetting>
+      unsafe_settings{};  // of fsync, full_page_writes and synchronous_commit
+  bool hides_synchronous_commit = false;
+  std::vector<ScopedSetting> index_scans_off{};
+  std::map<std::string, std::string, std::less<>> settings{};
+  std::vector<std::string> awaiting_restart{};
+  bool has_initdbs_cache = false;
   std::set<std::string> command_line_settings{};
-  bool allows_alter_system = true;
   bool is_on_zfs = false;
   // The ages of these two are multixact ages.
   std::vector<guard::Holder> multixact_holders{};
@@ -209,11 +234,25 @@ struct Facts {
   std::vector<monitor::Crash> crashes{};
   forecast::Forecast forecast{};
   bool is_load_over = false;
-  std::string ignored_checks{};
+  bool has_no_store = false;
+  std::vector<std::string> other_datastores{};  // the databases in which the guard has seen one
+  std::vector<FailedVacuum> failed_vacuums{};   // in this database
+  std::vector<jobs::Unfinished> unfinished_jobs{};
+  headroom::Capacity capacity{};
+  std::vector<monitor::Filling> volumes{};
+  Commits commits{};
+  Reader reader{};
+  std::map<int, std::string> session_roles{};  // of the clients that are no superusers
+  bool has_other_guard = false;                // than this process's own
   std::vector<Mishap> mishaps{};
   std::optional<Rates> sampled_rates{};  // by the command
 
   [[nodiscard]] std::optional<Rates> rates() const { return guard ? guard->rates : sampled_rates; }
+  // Empty for one that this server lacks.
+  [[nodiscard]] std::string setting(std::string_view name) const {
+    const auto found = settings.find(name);
+    return found != settings.end() ? found->second : "";
+  }
 };
 
 }  // namespace senzing_tune::core::diagnose

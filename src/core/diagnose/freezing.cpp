@@ -10,14 +10,16 @@ namespace {
 constexpr int kFewestWorkers = 6;
 constexpr int kMostWorkers = 16;
 
-std::string raise_workers(const Facts& facts, int workers) {
+Advice raise_workers(const Facts& facts, int workers) {
   const std::optional<int> slots = facts.autovacuum.worker_slots;
   const std::string count = concat(workers);
   if (slots && workers <= *slots) return set_for_server(facts, "autovacuum_max_workers", count);
-  std::string afterwards = "SELECT * FROM senzing_tune.preflight(); -- then restart the server";
-  if (slots && !facts.allows_alter_system) {
-    return with_restart(facts, concat("Set autovacuum_worker_slots and autovacuum_max_workers to ",
-                                      count, " in the configuration file, and restart."));
+  std::string afterwards = concat(is_command() ? "" : "SELECT * FROM senzing_tune.preflight(); ",
+                                  "-- then restart the server");
+  if (slots && (facts.setting("allow_alter_system") == "off" ||
+                (is_command() && !facts.reader.is_superuser))) {
+    return with_restart(facts, {concat("Set autovacuum_worker_slots and autovacuum_max_workers to ",
+                                       count, " in the configuration file, and restart.")});
   }
   if (slots)
     afterwards = concat("ALTER SYSTEM SET autovacuum_worker_slots = ", count, "; ", afterwards);
@@ -30,11 +32,19 @@ Findings check_guard(const Facts& facts) {
   const guard::GuardSettings& settings = facts.cluster.settings;
   // A standby needs its guard only once it is promoted.
   const Severity severity = facts.cluster.is_standby ? kInfo : kWarning;
+  if (facts.has_other_guard) return {};
+  if (is_command()) {
+    return {{severity,
+             "",
+             "No guard runs, so nothing but autovacuum protects this server from wraparound.",
+             {concat("Keep ", mention(Operation::kStartGuard), " running.")}}};
+  }
   if (!facts.guard) {
     return {{severity, "shared_preload_libraries",
-             "senzing_tune is neither preloaded nor started, so no guard runs, and neither waits "
+             "senzing_tune is neither preloaded nor started, so no guard runs in the server, and "
+             "neither waits "
              "nor rates are measured. Starting it takes no restart.",
-             std::string(kStartGuard)}};
+             run(Call{Operation::kStartGuard})}};
   }
   if (settings.mode != guard::Mode::kOn) {
     return {{severity, "senzing_tune.guard",
@@ -46,15 +56,16 @@ Findings check_guard(const Facts& facts) {
     if (!facts.has_brake_roles || settings.reaches_autovacuum) return {};
     return {{severity, "senzing_tune.brake_roles",
              "The brake is set up, but does not work until senzing_tune is preloaded.",
-             with_restart(facts, "See that shared_preload_libraries names it, and restart.")}};
+             with_restart(facts, {"See that shared_preload_libraries names it, and restart."})}};
   }
-  return {{severity, "senzing_tune.guard",
+  return {{severity,
+           "senzing_tune.guard",
            is_silent
                ? concat("The guard has made no check for ", describe(facts.guard->silent_for), ".")
                : "The guard's small lane is not running, so nothing gets frozen.",
-           concat("Look for the cause in the server log, and see that max_worker_processes leaves "
-                  "room for the guard's ",
-                  guard::guard_workers(settings.rescue_workers), " workers.")}};
+           {concat("Look for the cause in the server log, and see that max_worker_processes leaves "
+                   "room for the guard's ",
+                   guard::guard_workers(settings.rescue_workers), " workers.")}}};
 }
 
 Findings check_autovacuum_off(const Facts& facts) {
@@ -80,21 +91,22 @@ Findings check_starvation(const Facts& facts) {
 
   Finding finding{kWarning, "autovacuum_max_workers",
                   concat("Every autovacuum worker (", most, ") has been busy for ",
-                         describe(autovacuum.youngest_worker), ", so other tables have to wait.")};
+                         describe(autovacuum.youngest_worker),
+                         ", so any other table that is due has to wait.")};
   if (!autovacuum.busy_with.empty())
     finding.evidence += concat(" They are on ", join(autovacuum.busy_with, ", "), ".");
   if (autovacuum.is_throttled) {
     finding.evidence +=
         " They share one cost limit, so more workers reach more tables but do no more work in "
-        "total until "
-        "autovacuum_vacuum_cost_delay is 0.";
+        "total until autovacuum_vacuum_cost_delay is 0.";
   }
   if (most >= kMostWorkers) {
     // Unthrottled, they could write WAL faster than a standby or an archive takes it.
     finding.action = autovacuum.is_throttled && !autovacuum.wal_leaves_server
                          ? set_for_server(facts, "autovacuum_vacuum_cost_delay", "0")
-                         : "More workers are unlikely to help. Find what slows them in "
-                           "pg_stat_progress_vacuum, and slow the load until they catch up.";
+                         : Advice{
+                               "More workers are unlikely to help. Find what slows them in "
+                               "pg_stat_progress_vacuum, and slow the load until they catch up."};
     return {finding};
   }
   int wanted = std::clamp(2 * most, kFewestWorkers, kMostWorkers);

@@ -9,8 +9,11 @@ Findings check_held_back(const Facts& facts) {
   // Slowing work that can wait is routine.
   const bool matters = holdup.has_stopped_work || holdup.priority != headroom::Priority::kCanWait;
   const Message message = explain(holdup);
-  return {{matters ? kWarning : kInfo, holdup.obstacle.describe(),
-           concat(message.text, ". ", message.detail), message.hint}};
+  return {{matters ? kWarning : kInfo,
+           holdup.obstacle.describe(),
+           concat(message.text, ". ", message.detail),
+           {message.hint},
+           cause_key(holdup.obstacle)}};
 }
 
 }  // namespace senzing_tune::core::diagnose

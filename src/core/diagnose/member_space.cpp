@@ -21,7 +21,7 @@ Findings check_member_space(const Facts& facts) {
            concat("The cluster is at ", describe_use(members), " (level ", name_of(members.level()),
                   "). ", describe_time_left(members, rates), " The space is freed as database \"",
                   database.name, "\" has its old multixacts frozen. ", cause.evidence),
-           cause.action}};
+           cause.action, cause.key}};
 }
 
 }  // namespace senzing_tune::core::diagnose

@@ -30,27 +30,27 @@ std::optional<std::string> applied_value(const Store& store, const Step& step,
   return applied;
 }
 
-std::optional<Finding> index_drift(const Store& store, const Step& step) {
+std::optional<Finding> index_drift(const Facts& facts, const Store& store, const Step& step) {
   if (!applied_value(store, step, word_for(step.action, schema::kActions))) return std::nullopt;
-  const std::string name = quote_literal(store.datastore.schema.name);
   Finding finding{
       kWarning, step.relation,
       concat("It has lost the ",
              step.action == schema::Action::kCoveringKey ? "covering key" : "secondary index",
              " that the tuning built."),
-      step.status == schema::Status::kDeferred
-          ? concat("CALL senzing_tune.swap_covering_index(", name, ");")
-          : concat("SELECT * FROM senzing_tune.apply_covering_index(", name, ");")};
+      on_tables(facts, store,
+                {Call{step.status == schema::Status::kDeferred ? Operation::kSwap
+                                                               : Operation::kApplyIndexes,
+                      store.datastore.schema.name}})};
   if (step.obstacle) {
     finding.evidence += " " + step.obstacle->detail;
-    finding.action = step.obstacle->hint;
+    finding.action = {step.obstacle->hint};
   }
   return finding;
 }
 
 // A step that is missing now has drifted if the saved state shows that it was once applied.
-std::optional<Finding> drift_of(const Store& store, const Step& step) {
-  if (step.option_changes.empty()) return index_drift(store, step);
+std::optional<Finding> drift_of(const Facts& facts, const Store& store, const Step& step) {
+  if (step.option_changes.empty()) return index_drift(facts, store, step);
   std::vector<std::string> differences;
   std::vector<std::string> assignments;
   for (const schema::OptionChange& change : step.option_changes) {
@@ -63,7 +63,8 @@ std::optional<Finding> drift_of(const Store& store, const Step& step) {
   }
   if (assignments.empty()) return std::nullopt;
   return Finding{kWarning, step.relation, concat("Its ", join(differences, ", and "), "."),
-                 concat("ALTER TABLE ", step.relation, " SET (", join(assignments, ", "), ");")};
+                 run(concat("ALTER TABLE ", step.relation, " SET (", join(assignments, ", "), ");"),
+                     owner_of(store, step.table))};
 }
 
 bool is_leftover(const InvalidIndex& index) {
@@ -73,14 +74,15 @@ bool is_leftover(const InvalidIndex& index) {
 
 std::optional<Finding> fillfactor_of(const TableHealth& table) {
   const auto finding = [&table](const std::string& evidence, std::string_view direction) {
-    return Finding{kInfo, table.sql_name,
+    return Finding{kInfo,
+                   table.sql_name,
                    concat("At fillfactor ", table.fillfactor, ", ", evidence,
                           " One snapshot cannot give the right value: these counts depend on the "
                           "fillfactor itself, and a lower one also means more cache misses."),
-                   concat("Compare a fresh load at a ", direction,
-                          " fillfactor before you change it: look at the HOT updates, the reads "
-                          "per record and the size. "
-                          "A new value does not repack existing pages.")};
+                   {concat("Compare a fresh load at a ", direction,
+                           " fillfactor before you change it: look at the HOT updates, the reads "
+                           "per record and the size. "
+                           "A new value does not repack existing pages.")}};
   };
   if (table.updates >= kFewestUpdates) {
     // This table's counts are in the covering key, so their updates cannot be HOT however much room
@@ -118,8 +120,9 @@ std::optional<Finding> feature_store_of(const Store& store) {
         kInfo, name,
         "The feature store is absent. With Senzing 4.4 or later, adding its column is "
         "the best way to cut the reads per record. Adding it blocks the table for 2 s at most.",
-        concat("BEGIN; SET LOCAL lock_timeout = '2s'; ALTER TABLE ", name,
-               " ADD COLUMN features pg_catalog.text; COMMIT;")};
+        run(concat("BEGIN; SET LOCAL lock_timeout = '2s'; ALTER TABLE ", name,
+                   " ADD COLUMN features pg_catalog.text; COMMIT;"),
+            owner_of(store, schema::kFeatureStoreTable))};
   }
   const auto health = std::ranges::find(store.tables, name, &TableHealth::sql_name);
   if (health == store.tables.end() || health->live_rows < kFewestEntities) return std::nullopt;
@@ -127,34 +130,71 @@ std::optional<Finding> feature_store_of(const Store& store) {
     const std::string unknown = "How full the feature store is cannot be told: ";
     if (store.may_read_features) {
       return Finding{kInfo, name, unknown + "its column has no statistics yet.",
-                     concat("ANALYZE ", name, " (features);")};
+                     run(concat("ANALYZE ", name, " (features);"),
+                         owner_of(store, schema::kFeatureStoreTable))};
     }
-    return Finding{kInfo, name, unknown + "this role may not see its column's statistics.",
-                   "Run diagnose() as a superuser, or as a role that may also read that column."};
+    return Finding{kInfo,
+                   name,
+                   unknown + "this role may not see its column's statistics.",
+                   {concat("Have a superuser run ", mention(Operation::kDiagnose),
+                           ", or a role that may also read that column.")}};
   }
   const double empty_pct = *store.features_null_pct;
   if (empty_pct < 10) return std::nullopt;
-  return Finding{empty_pct < 90 ? kInfo : kWarning, name,
+  return Finding{empty_pct < 90 ? kInfo : kWarning,
+                 name,
                  concat("The feature store was unfilled for ", percent(empty_pct),
                         " of the entities at the last ANALYZE, so their features are recomputed."),
-                 "See that every engine is Senzing 4.4 or later, has ENABLE_RES_ENT_FEATURE_CACHE "
-                 "= 1, and was started after the column was added."};
+                 {"See that every engine is Senzing 4.4 or later, has ENABLE_RES_ENT_FEATURE_CACHE "
+                  "= 1, and was started after the column was added."}};
+}
+
+bool is_loading(const Facts& facts) {
+  static constexpr double kFewestRowsASecond = 20;
+  return std::ranges::any_of(facts.stores, [](const Store& store) {
+    return store.load.lately.rows_per_second >= kFewestRowsASecond;
+  });
 }
 
 }  // namespace
 
+std::string cause_of_small_cache(const Facts& facts) {
+  const Findings untuned = check_untuned_server(facts);
+  return untuned.empty() ? "" : untuned.front().cause;
+}
+
 Findings check_untuned_server(const Facts& facts) {
+  if (is_loading(facts) && !facts.awaiting_restart.empty()) {
+    const bool has_cache = std::ranges::count(facts.awaiting_restart, "shared_buffers") > 0;
+    return {
+        {kWarning, "",
+         concat("A load is running, and these settings wait for a restart: ",
+                join(facts.awaiting_restart, ", "), "."),
+         with_restart(
+             facts,
+             {concat("Pause the loaders, ",
+                     is_command()
+                         ? ""
+                         : "have a superuser see that senzing_tune.preflight() has no \"fail\", ",
+                     "and restart the server.")}),
+         has_cache ? kSettingsCause : ""}};
+  }
+  if (is_loading(facts) && facts.has_initdbs_cache) {
+    return {{kWarning, "",
+             "A load is running, and shared_buffers is no larger than the 128 MB that initdb sets.",
+             with_restart(facts, settings::tune_the_server()), kSettingsCause}};
+  }
   const auto fault = facts.spare ? describe_untuned(*facts.spare) : std::nullopt;
   if (!fault || !std::ranges::any_of(facts.stores, &schema::Tuning::has_options, &Store::tuning))
     return {};
-  return {{kWarning, "", *fault, with_restart(facts, settings::kTuneTheSpare)}};
+  return {{kWarning, "", *fault, with_restart(facts, settings::tune_the_server())}};
 }
 
 Findings check_drift(const Facts& facts) {
   Findings findings;
   for (const Store& store : facts.stores) {
     for (const Step& step : store.tuning.missing) {
-      if (const auto finding = drift_of(store, step)) findings.push_back(*finding);
+      if (const auto finding = drift_of(facts, store, step)) findings.push_back(*finding);
     }
   }
   return findings;
@@ -165,14 +205,15 @@ Findings check_tuning_missing(const Facts& facts) {
   for (const Store& store : facts.stores) {
     const schema::Tuning& tuning = store.tuning;
     if (tuning.not_v4) {
-      findings.push_back({kInfo, tuning.schema.sql_name,
+      findings.push_back({kInfo,
+                          tuning.schema.sql_name,
                           "The v4 tuning does not fit it. " + tuning.not_v4->detail,
-                          "Leave it untuned, or bring it to Senzing's v4 schema."});
+                          {"Leave it untuned, or bring it to Senzing's v4 schema."}});
     }
     std::set<std::string> parts;
     std::optional<Message> obstacle;
     for (const Step& step : tuning.missing) {
-      if (!drift_of(store, step)) parts.emplace(word_for(step.action, schema::kActions));
+      if (!drift_of(facts, store, step)) parts.emplace(word_for(step.action, schema::kActions));
       if (!obstacle) obstacle = step.obstacle;
     }
     if (parts.empty()) continue;
@@ -180,7 +221,7 @@ Findings check_tuning_missing(const Facts& facts) {
         {kInfo, tuning.schema.sql_name,
          concat("It lacks these parts of the v4 tuning: ", join({parts.begin(), parts.end()}, ", "),
                 ".", obstacle ? " " + obstacle->detail : ""),
-         obstacle ? obstacle->hint : tuning.remedy});
+         obstacle ? Advice{obstacle->hint} : on_tables(facts, store, tuning.remedy)});
   }
   return findings;
 }
@@ -188,21 +229,26 @@ Findings check_tuning_missing(const Facts& facts) {
 Findings check_invalid_indexes(const Facts& facts) {
   Findings findings;
   for (const InvalidIndex& index : facts.invalid_indexes) {
-    Finding finding{kWarning, index.sql_name,
-                    concat("This index of ", index.sql_table, " is invalid, so no query uses it")};
+    Finding finding{kWarning,
+                    index.sql_name,
+                    concat("This index of ", index.sql_table, " is invalid, so no query uses it"),
+                    {},
+                    index.sql_name};
     if (index.is_partitioned) {
       finding.evidence += ": a partition has no index attached to it.";
-      finding.action =
+      finding.action = {
           "Build the missing partitions' indexes, and attach each with ALTER INDEX ... ATTACH "
-          "PARTITION.";
+          "PARTITION."};
     } else {
       finding.evidence += concat(", but it takes ", describe_bytes(index.bytes),
                                  " and writes may still maintain it. ");
-      finding.evidence += is_leftover(index)
-                              ? "An interrupted command left it behind."
-                              : "If it is unique, a rebuild fails while there are duplicates.";
-      finding.action = concat(is_leftover(index) ? "DROP" : "REINDEX", " INDEX CONCURRENTLY ",
-                              index.sql_name, ";");
+      finding.evidence +=
+          is_leftover(index)
+              ? "Its name or its state is that of one which an interrupted command left behind."
+              : "If it is unique, a rebuild fails while there are duplicates.";
+      finding.action = run(concat(is_leftover(index) ? "DROP" : "REINDEX", " INDEX CONCURRENTLY ",
+                                  index.sql_name, ";"),
+                           index.owner.empty() ? Runner::superuser() : Runner{{index.owner}});
     }
     if (facts.cluster.is_standby) {
       finding.severity = kInfo;
@@ -231,8 +277,7 @@ Findings check_sparse_indexes(const Facts& facts) {
          concat("A rebuild would shrink its indexes on lib_feat_id from ", describe_bytes(bytes),
                 " to about ", describe_bytes(bytes - saved), ", and would last. They have ",
                 percent(misses), " of the Senzing tables' cache misses."),
-         concat("CALL senzing_tune.rebuild_id_indexes(", quote_literal(store.datastore.schema.name),
-                ");")});
+         on_tables(facts, store, {Call{Operation::kRebuild, store.datastore.schema.name}})});
   }
   return findings;
 }

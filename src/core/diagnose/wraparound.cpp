@@ -9,33 +9,18 @@ constexpr Seconds kHardlyAnyTimeLeft = std::chrono::hours(1);
 
 bool has_lanes(const Facts& facts) { return facts.guard && !facts.cluster.is_standby; }
 
-std::string freeze_now(std::int64_t age) {
-  return concat("SELECT * FROM senzing_tune.freeze_now(", age / 2, ");");
+Advice freeze_now(std::int64_t age) {
+  return run(Call{Operation::kFreezeNow, std::nullopt, {{"min_age", concat(age / 2)}}});
 }
 
 // Needs no extension. Any vacuum makes PostgreSQL work out the database's age anew, so one tiny
 // catalog is always among them.
-std::string freeze_by_hand(std::int64_t age) {
-  return concat(
+Advice freeze_by_hand(std::int64_t age) {
+  return run(concat(
       "SELECT 'VACUUM (FREEZE, INDEX_CLEANUP off, TRUNCATE off, PROCESS_TOAST off, SKIP_LOCKED) ' "
       "|| oid::regclass FROM pg_class WHERE relkind IN ('r', 'm', 't') AND relpersistence <> 't' "
       "AND (greatest(age(relfrozenxid), mxid_age(relminmxid)) > ",
-      age / 2, " OR oid = 'pg_am'::regclass) ORDER BY relpages \\gexec");
-}
-
-std::string hurry(const Facts& facts, const OldRelation& relation, int vacuum_pid) {
-  if (const auto cure = cure_for_throttle(facts, vacuum_pid, relation.age)) return *cure;
-  const guard::GuardSettings& settings = facts.cluster.settings;
-  const bool is_guarded = has_lanes(facts) && settings.mode == guard::Mode::kOn;
-  const bool could_take_over =
-      is_guarded && settings.rescue_workers > 0 && settings.takeover_age == 0;
-  return concat("Watch that vacuum in ",
-                is_guarded ? "senzing_tune.vacuums" : "pg_stat_progress_vacuum",
-                ". If it is too slow, ", writes_have_stopped(facts) ? "" : "pause the load, and ",
-                "take over from a throttled autovacuum: ",
-                could_take_over ? "set senzing_tune.takeover_age, or " : "", "start ", kFreeze, " ",
-                relation.sql_name, "; and while that waits for its lock, in another session, run: ",
-                "SELECT pg_cancel_backend(", vacuum_pid, ");");
+      age / 2, " OR oid = 'pg_am'::regclass) ORDER BY relpages \\gexec"));
 }
 
 Cause relation_cause(const Facts& facts, const OldRelation& relation) {
@@ -45,13 +30,17 @@ Cause relation_cause(const Facts& facts, const OldRelation& relation) {
                          ? ""
                          : concat("the TOAST table of ", relation.sql_toast_parent, ", "),
                      describe_bytes(relation.bytes), "), at age ", relation.age, "."),
-              concat(kFreeze, " ", relation.sql_name, ";")};
+              run(concat(kFreeze, " ", relation.sql_name, ";"),
+                  relation.owner.empty() ? Runner::superuser() : Runner{{relation.owner}}),
+              "the age"};
   if (const Attempt* failure = find_failure(facts, relation)) {
     cause.evidence += " " + quote_failure(facts, *failure);
     cause.action = step_after(facts, *failure);
+    cause.key = cause_key(facts, *failure);
   } else if (relation.vacuum_pid) {
     cause.evidence += concat(" Process ", *relation.vacuum_pid, " is vacuuming it.");
     cause.action = hurry(facts, relation, *relation.vacuum_pid);
+    cause.key = cause_key(*relation.vacuum_pid);
   } else if (relation.bytes <= facts.cluster.settings.small_relation_bytes) {
     // Many small relations are about equally old, so freezing only one gains nothing.
     cause.action = has_lanes(facts) ? freeze_now(relation.age) : freeze_by_hand(relation.age);
@@ -64,16 +53,30 @@ Cause database_cause(const Facts& facts, const guard::Database& database, std::i
     return {database.name,
             "No relation is that old any more, but PostgreSQL updates the database's age only "
             "after a vacuum.",
-            freeze_by_hand(age)};
+            freeze_by_hand(age), "the age"};
   }
   if (const Attempt* failure = find_failure(facts, database)) {
     return {failure->sql_relation.empty() ? database.name : failure->sql_relation,
-            quote_failure(facts, *failure), step_after(facts, *failure)};
+            quote_failure(facts, *failure), step_after(facts, *failure),
+            cause_key(facts, *failure)};
   }
   const std::string evidence = "Its relations cannot be seen from this database.";
-  if (database.name != "template0")
-    return {database.name, evidence, run_in(facts, database.name, freeze_by_hand(age))};
-  return {database.name, evidence, has_lanes(facts) ? freeze_now(age) : std::string(kStartGuard)};
+  Advice action = run_in(facts, database.name, freeze_by_hand(age));
+  if (database.name == "template0") {
+    action = has_lanes(facts) ? freeze_now(age)
+             : is_command()
+                 ? Advice{"Only autovacuum reaches template0, so see that it has a free worker."}
+                 : run(Call{Operation::kStartGuard});
+  }
+  return {database.name, evidence, action, "the age"};
+}
+
+Cause cause_in_oldest(const Facts& facts) {
+  const guard::Database& database = facts.cluster.databases.front();
+  const Ages ages = facts.cluster.ages_of(database.frozen);
+  return find_cause(facts, database, ages.greater(),
+                    ages.xid == ages.greater() ? facts.holders : facts.multixact_holders,
+                    facts.oldest_relation);
 }
 
 }  // namespace
@@ -87,9 +90,10 @@ Cause find_cause(const Facts& facts, const guard::Database& database, std::int64
     const bool is_table = holder.kind == guard::HolderKind::kTempTable;
     if (holder.age <= 0 || holder.age < (is_table ? age - age / 100 : age / 2)) continue;
     return {holder.name,
-            concat("The cause is ", guard::as_cause(holder).description.str(), ", at age ",
-                   holder.age, ". The action ends or drops this holder."),
-            release(facts, holder)};
+            concat(holder.age >= age - age / 100 ? "The cause is " : "No vacuum can get past ",
+                   guard::as_cause(holder).description.str(), ", at age ", holder.age,
+                   ". The action ends or drops this holder."),
+            release(facts, holder), cause_key(holder)};
   }
   if (relation && relation->age >= age - age / 100) return relation_cause(facts, *relation);
   return database_cause(facts, database, age);
@@ -100,6 +104,10 @@ std::optional<Severity> severity_of(Level level, Seconds left, bool are_vacuums_
     return kCritical;
   if (level == Level::kAlert || (left < kLittleTimeLeft && are_vacuums_due)) return kWarning;
   return std::nullopt;
+}
+
+std::string cause_of_age(const Facts& facts) {
+  return facts.cluster.databases.empty() ? "" : cause_in_oldest(facts).key;
 }
 
 Findings check_wraparound(const Facts& facts) {
@@ -115,14 +123,12 @@ Findings check_wraparound(const Facts& facts) {
       severity_of(level, left, reached(ages, cluster.thresholds.forced));
   if (!severity) return {};
 
-  const Cause cause = find_cause(
-      facts, database, ages.greater(),
-      ages.xid == ages.greater() ? facts.holders : facts.multixact_holders, facts.oldest_relation);
+  const Cause cause = cause_in_oldest(facts);
   return {{*severity, cause.object,
            concat("Database \"", database.name, "\" is at ", describe_wraparound(ages), " (level ",
                   name_of(level), "). ", describe_time_left(cluster.oldest_ages(), rates), " ",
                   cause.evidence),
-           cause.action}};
+           cause.action, cause.key}};
 }
 
 }  // namespace senzing_tune::core::diagnose

@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "core/cell.h"
+#include "core/forecast/relation.h"
 #include "core/guard/cluster.h"
+#include "core/guard/holders.h"
+#include "core/headroom/holdups.h"
 #include "core/monitor/rows.h"
 #include "core/words.h"
 
@@ -18,12 +21,24 @@ struct Facts {
   Timestamp now{};
   std::optional<std::int64_t> target{};  // in records
   std::optional<monitor::LoadProgress> load{};
-  std::vector<monitor::TableHealth> tables{};  // of that schema
   bool has_guard = false;
   guard::Cluster cluster{};
-  std::optional<double> vacuum_speed{};  // as measured: bytes of heap a second, frozen ones too
-  double autovacuum_budget = 0;          // bytes a second that its throttle allows; 0 for none
-  bool is_tuned = false;
+  Oid database = 0;
+  bool storage_grows = false;  // by itself, as Aurora's does
+
+  std::vector<Observed> relations{};
+  std::int64_t records_counted = 0;  // in the time that the relations' counts cover
+  // As measured, in bytes of heap a second, frozen ones too.
+  std::optional<double> vacuum_speed{};
+  double total_vacuum_speed = 0;  // of all that run now
+  double autovacuum_budget = 0;   // bytes a second that its throttle allows; 0 for none
+  double vacuum_memory = 64 * kMegabyte;
+  bool wal_leaves_server = false;
+
+  std::vector<guard::Holder> holders{};       // oldest first
+  std::optional<std::int64_t> failing_age{};  // of a relation that the guard cannot freeze
+  std::optional<headroom::Holdup> holdup{};
+  double paced_speed = headroom::kAnyPace;  // of the vacuums that it slows, together
 };
 
 enum class Verdict : std::uint8_t { kUnknown, kFinished, kOk, kAtRisk, kDiskFull, kWraparound };
@@ -43,6 +58,13 @@ struct Forecast {
   std::optional<std::int64_t> bytes_at_finish{};
   std::optional<bool> disk_lasts{};
   std::optional<std::int64_t> peak_xid_age{};
+
+  // What the verdict rests on.
+  Seconds time_to_outage = kForever;
+  Seconds time_to_stop = kForever;
+  std::optional<monitor::Filling> full_volume{};
+  std::optional<guard::Holder> holder{};
+  bool has_failing_relation = false;
 
   [[nodiscard]] Columns columns() const {
     return {{"records_loaded", records_loaded},

@@ -2,6 +2,7 @@
 #include "core/forecast/world.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace senzing_tune::core::forecast {
 
@@ -19,51 +20,72 @@ std::size_t World::add(Table table) {
   return tables.size() - 1;
 }
 
-void World::step() {
-  cluster.now += cluster.settings.naptime;
-  use_xids();
+void World::step(Seconds time) {
+  cluster.now += time;
+  use_xids(time);
+  peak_age = std::max(peak_age, age());
   policy_.restraint().set_headroom(headroom);
+  const std::size_t busy_lanes = lanes_.size();
   pace_lanes();
-  advance_vacuums();
-  run_autovacuum();
+  advance_vacuums(time);
+  run_autovacuum(time);
   observe();
-  policy_.check(cluster);
-  ++checks;
-  assist();
-  hand_out_tasks();
+  const bool checks_now = cluster.now + time / 2 >= next_check_;
+  if (checks_now) {
+    next_check_ = cluster.now + cluster.settings.naptime;
+    policy_.check(cluster);
+    ++checks;
+  }
+  if (checks_now || policy_.assist().is_active() || !lanes_.empty()) assist();
+  if (checks_now || lanes_.size() < busy_lanes) hand_out_tasks();
+  if (checks_now) clean_up();
   for (Message& warning : policy_.take_warnings()) warnings.push_back(std::move(warning));
 }
 
-void World::use_xids() {
-  const auto wanted =
-      static_cast<std::int64_t>(machine.xids_per_second * cluster.settings.naptime.count());
+void World::use_xids(Seconds time) {
+  const auto wanted = static_cast<std::int64_t>(machine.xids_per_second * time.count());
   const std::int64_t used = std::min(wanted, kStopAge - age());
   xids_used += used;
   cluster.horizons.next.xid += used;
-  for (Table& table : tables) table.bytes += table.bytes_per_xid * used;
+  for (Table& table : tables) {
+    table.bytes += table.bytes_per_xid * used;
+    table.rows += table.per_xid.inserted * used;
+    table.since_vacuum.inserted += table.per_xid.inserted * used;
+    table.since_vacuum.dead += table.per_xid.dead * used;
+  }
 }
 
 void World::start_vacuum(Actor actor, int pid, std::size_t index) {
-  const Table& table = tables[index];
+  Table& table = tables[index];
+  const AutovacuumOptions& options = table.options;
   const double reread =
       table.has_dead_items_left ? (1 + table.reread_share) / 2 : table.reread_share;
   const double scan_bytes = std::max(
       table.bytes - (1 - reread) * table.bytes_at_last_vacuum - table.bytes_frozen_early, 1.0);
-  const bool has_pass = table.has_dead_rows && table.cleans_indexes;
-  const double index_bytes =
-      table.bytes * machine.index_bytes_per_byte + table.index_stall.count() * machine.vacuum_speed;
-  const auto min_age =
-      static_cast<std::uint32_t>(actor == Actor::kAutovacuum ? machine.freeze_min_age : 0);
-  vacuums_.push_back({.actor = actor,
-                      .pid = pid,
-                      .table = index,
-                      .cutoff = horizon_of(table) - min_age,
-                      .started = cluster.now,
-                      .heap_bytes = table.bytes,
-                      .scan_bytes = scan_bytes,
-                      .index_bytes = has_pass && actor != Actor::kLane ? index_bytes : 0,
-                      .is_throttled = actor == Actor::kAutovacuum && machine.autovacuum_budget > 0,
-                      .skipped_indexes = has_pass && actor == Actor::kLane});
+  const bool has_pass = table.has_dead_rows && (table.cleans_indexes || actor == Actor::kCleanup);
+  const double passes =
+      std::max(std::ceil(table.since_vacuum.dead / machine.dead_rows_per_pass), 1.0);
+  const double index_bytes = passes * table.bytes * table.index_bytes_per_byte +
+                             table.index_stall.count() * machine.vacuum_speed;
+  const std::int64_t max_age = cluster.settings.autovacuum_freeze_max_age.xid;
+  const bool is_autovacuum = actor == Actor::kAutovacuum;
+  const std::int64_t min_age = is_autovacuum ? std::min(options.freeze_min_age, max_age / 2) : 0;
+  // Any other vacuum skips pages that are all-visible but not frozen, and so leaves the age alone.
+  const bool advances = min_age == 0 || is_forced(table) ||
+                        age_of(table) >= std::min(options.freeze_table_age, max_age * 95 / 100);
+  vacuums_.push_back(
+      {.actor = actor,
+       .pid = pid,
+       .table = index,
+       .cutoff = advances ? horizon_of(table) - static_cast<std::uint32_t>(min_age)
+                          : table.relation.frozen.xid,
+       .started = cluster.now,
+       .heap_bytes = table.bytes,
+       .scan_bytes = scan_bytes,
+       .index_bytes = has_pass && actor != Actor::kLane ? index_bytes : 0,
+       .is_throttled = is_autovacuum && options.own_budget.value_or(machine.autovacuum_budget) > 0,
+       .skipped_indexes = has_pass && actor == Actor::kLane});
+  table.since_vacuum = {};
 }
 
 void World::start_manual_vacuum(std::size_t table, double share_done) {
@@ -81,16 +103,25 @@ void World::set_age(std::size_t table, std::int64_t age) {
   update_database_age(tables[table].database);
 }
 
-double World::awake_share() const {
+double World::awake_share(const Vacuum& vacuum) const {
   const auto sharing = std::ranges::count_if(vacuums_, &Vacuum::sleeps);
-  return std::min(1.0, machine.autovacuum_budget / sharing / machine.vacuum_speed);
+  const double budget =
+      tables[vacuum.table].options.own_budget.value_or(machine.autovacuum_budget / sharing);
+  return std::min(1.0, budget / machine.vacuum_speed);
 }
 
 double World::own_speed(const Vacuum& vacuum) const {
-  if (vacuum.sleeps()) return machine.vacuum_speed * awake_share();
+  if (vacuum.sleeps()) return machine.vacuum_speed * awake_share(vacuum);
+  const auto is_paced = [](const Vacuum& each) {
+    return each.actor == Actor::kLane || each.actor == Actor::kCleanup ||
+           each.assist.lifts_throttle;
+  };
   const bool is_helped = vacuum.assist.helpers > 0 && vacuum.done_bytes < vacuum.scan_bytes;
   return std::min({machine.vacuum_speed * (is_helped ? machine.read_ahead_gain : 1), vacuum.pace,
-                   vacuum.assist.pace});
+                   vacuum.assist.pace,
+                   is_paced(vacuum)
+                       ? machine.paced_speed / std::ranges::count_if(vacuums_, is_paced)
+                       : headroom::kAnyPace});
 }
 
 // PostgreSQL checks every 4 GB of heap, which at this scale is all the time, and before each of a
@@ -108,16 +139,16 @@ void World::check_failsafe(Vacuum& vacuum, double step) const {
   vacuum.index_bytes = in_indexes < 0 ? 0 : first_index;
 }
 
-void World::advance_vacuums() {
+void World::advance_vacuums(Seconds time) {
   double demand = 0;
   for (const Vacuum& vacuum : vacuums_) demand += own_speed(vacuum);
-  const double seconds =
-      cluster.settings.naptime.count() * std::min(1.0, machine.disk_speed / demand);
+  const double seconds = time.count() * std::min(1.0, machine.disk_speed / demand);
   std::vector<Vacuum> running;
   for (Vacuum vacuum : vacuums_) {
     const double step = own_speed(vacuum) * seconds;
     check_failsafe(vacuum, step);
-    (vacuum.actor == Actor::kLane ? wal_of_lanes : wal_of_others) +=
+    (vacuum.actor == Actor::kLane || vacuum.actor == Actor::kCleanup ? wal_of_lanes
+                                                                     : wal_of_others) +=
         std::clamp(vacuum.scan_bytes + vacuum.index_bytes - vacuum.done_bytes, 0.0, step);
     vacuum.done_bytes += step;
     if (vacuum.done_bytes < vacuum.scan_bytes + vacuum.index_bytes) {
@@ -133,14 +164,14 @@ void World::finish(const Vacuum& vacuum) {
   Table& table = tables[vacuum.table];
   const bool gained = core::age(table.relation.frozen.xid, vacuum.cutoff) > 0;
   if (gained) table.relation.frozen.xid = vacuum.cutoff;
-  table.last_vacuum_xids = xids_used;
   table.bytes_at_last_vacuum = vacuum.heap_bytes;
   table.bytes_frozen_early = 0;
-  table.has_dead_items_left =
-      table.has_dead_rows && (vacuum.skipped_indexes || !table.cleans_indexes);
+  table.has_dead_items_left = table.has_dead_rows && vacuum.actor != Actor::kCleanup &&
+                              (vacuum.skipped_indexes || !table.cleans_indexes);
   bytes_vacuumed += vacuum.scan_bytes + vacuum.index_bytes;
   index_passes_skipped += vacuum.skipped_indexes ? 1 : 0;
   if (vacuum.actor != Actor::kAutovacuum) update_database_age(table.database);
+  if (vacuum.actor == Actor::kCleanup) end_cleanup(Outcome::kCleaned);
   const auto lane = std::ranges::find(lanes_, vacuum.pid, &RescueLane::pid);
   if (lane == lanes_.end()) return;
   attempts.push_back({vacuum.started, Lane::kRescue, vacuum.table, gained});
@@ -152,18 +183,27 @@ void World::finish(const Vacuum& vacuum) {
   lanes_.erase(lane);
 }
 
-void World::run_autovacuum() {
-  if (std::ssize(workers_) < cluster.settings.autovacuum_max_workers) {
+// PostgreSQL starts one worker for each database in each of its naptimes.
+void World::run_autovacuum(Seconds time) {
+  const std::size_t databases = cluster.databases.size();
+  next_worker_ = std::max(next_worker_, cluster.now - time);
+  for (std::size_t turn = 0; turn < databases && next_worker_ < cluster.now &&
+                             std::ssize(workers_) < cluster.settings.autovacuum_max_workers;
+       ++turn) {
+    next_worker_ += cluster.settings.autovacuum_naptime / databases;
     const bool serves_oldest = age() >= cluster.settings.autovacuum_freeze_max_age.xid;
+    std::vector<Oid> in_turn;
+    for (const Database& each : cluster.databases) in_turn.push_back(each.oid);
+    std::ranges::sort(in_turn);
     const Oid database =
-        serves_oldest ? cluster.databases.front().oid : tables[checks % tables.size()].database;
+        serves_oldest ? cluster.databases.front().oid : in_turn[workers_started_++ % databases];
     Worker& worker = workers_.emplace_back(Worker{++last_pid_, database, {}});
     for (std::size_t index = 0; index < tables.size(); ++index) {
       if (tables[index].database == database && is_due(tables[index])) worker.list.push_back(index);
     }
   }
   for (auto worker = workers_.begin(); worker != workers_.end();) {
-    if (continue_list(*worker)) {
+    if (continue_list(*worker, time)) {
       ++worker;
     } else {
       update_database_age(worker->database);
@@ -172,7 +212,7 @@ void World::run_autovacuum() {
   }
 }
 
-bool World::continue_list(Worker& worker) {
+bool World::continue_list(Worker& worker, Seconds time) {
   while (std::ranges::count(vacuums_, worker.pid, &Vacuum::pid) == 0) {
     if (worker.list.empty()) return false;
     const std::size_t index = worker.list.front();
@@ -183,12 +223,12 @@ bool World::continue_list(Worker& worker) {
     if (!is_taken && is_locked && is_forced(table)) return true;  // it queues for the lock
     worker.list.pop_front();
     if (is_locked || !is_due(table)) continue;
-    if (table.bytes > machine.vacuum_speed) {
-      start_vacuum(Actor::kAutovacuum, worker.pid, index);
-    } else {
-      table.relation.frozen.xid = horizon_of(table);
-      table.last_vacuum_xids = xids_used;
-    }
+    start_vacuum(Actor::kAutovacuum, worker.pid, index);
+    // A small one must not take a whole step of the worker's time.
+    const Vacuum& vacuum = vacuums_.back();
+    if (10 * (vacuum.scan_bytes + vacuum.index_bytes) > own_speed(vacuum) * time.count()) continue;
+    finish(vacuum);
+    vacuums_.pop_back();
   }
   return true;
 }
@@ -201,7 +241,7 @@ void World::observe() {
   cluster.autovacuum_workers = static_cast<int>(workers_.size());
   for (const Vacuum& vacuum : vacuums_) {
     random_ = random_ * 1664525 + 1013904223;
-    const bool is_asleep = vacuum.sleeps() && random_ / 0x1p32 >= awake_share();
+    const bool is_asleep = vacuum.sleeps() && random_ / 0x1p32 >= awake_share(vacuum);
     const Table& table = tables[vacuum.table];
     const auto scanned = static_cast<std::int64_t>(
         vacuum.heap_bytes * std::min(vacuum.done_bytes / vacuum.scan_bytes, 1.0));
@@ -216,7 +256,9 @@ void World::observe() {
          .phase = vacuum.done_bytes < vacuum.scan_bytes ? VacuumPhase::kScanningHeap
                                                         : VacuumPhase::kVacuumingIndexes,
          .dead_items = table.has_dead_rows ? scanned / 8192 : 0,
-         .lane = vacuum.actor == Actor::kLane ? std::optional(Lane::kRescue) : std::nullopt});
+         .lane = vacuum.actor == Actor::kLane      ? std::optional(Lane::kRescue)
+                 : vacuum.actor == Actor::kCleanup ? std::optional(Lane::kCleanup)
+                                                   : std::nullopt});
   }
 }
 
@@ -234,14 +276,18 @@ const Vacuum* World::vacuum_on(std::size_t table) const {
 }
 
 bool World::is_forced(const Table& table) const {
-  return age_of(table) >= cluster.settings.autovacuum_freeze_max_age.xid;
+  return age_of(table) >= std::min(table.options.own_freeze_max_age.value_or(kStopAge),
+                                   cluster.settings.autovacuum_freeze_max_age.xid);
 }
 
 bool World::is_due(const Table& table) const {
-  if (is_forced(table)) return true;
-  if (table.bytes_per_xid == 0) return false;
-  return machine.xids_until_due > 0 ? xids_used - table.last_vacuum_xids >= machine.xids_until_due
-                                    : table.bytes >= 1.2 * table.bytes_at_last_vacuum;
+  const AutovacuumOptions& options = table.options;
+  const Rows& since = table.since_vacuum;
+  return is_forced(table) ||
+         (options.is_enabled &&
+          (since.inserted > options.insert_threshold + options.insert_scale_factor * table.rows ||
+           since.dead > std::min(options.threshold + options.scale_factor * table.rows,
+                                 options.max_threshold)));
 }
 
 std::uint32_t World::horizon_of(const Table& table) const {

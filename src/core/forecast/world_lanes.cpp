@@ -22,6 +22,43 @@ void World::hand_out_tasks() {
     rescue(*task, true);
 }
 
+void World::clean_up() {
+  policy_.cleanups().begin_check(cluster, {});
+  if (cleanup_) {
+    if (policy_.has_room_for_cleanup(cluster)) return;
+    std::erase_if(vacuums_, [](const Vacuum& vacuum) { return vacuum.actor == Actor::kCleanup; });
+    return end_cleanup(Outcome::kYielded);
+  }
+  const auto task = policy_.next_task(Lane::kCleanup, cluster, [](Oid) { return true; });
+  if (!task) return;
+  std::vector<Uncleaned> relations;
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    const Table& table = tables[index];
+    if (table.database != task->database || !table.has_dead_items_left) continue;
+    relations.push_back(
+        {.relation = table.relation.oid,
+         .ages = cluster.ages_of(table.relation.frozen),
+         .heap_bytes = static_cast<std::int64_t>(table.bytes),
+         .held_bytes = static_cast<std::int64_t>(table.bytes * table.reread_share),
+         .index_bytes = static_cast<std::int64_t>(table.bytes * table.index_bytes_per_byte),
+         .has_cleanup_off = !table.cleans_indexes,
+         .is_being_vacuumed = table.is_locked || vacuum_on(index) != nullptr});
+  }
+  const CleanupChoice choice = choose_cleanup(*task, relations);
+  cleanup_ = {*task, choice.result};
+  if (!choice.relation || headroom.judge({headroom::Work::kCleanup}).obstacle)
+    return end_cleanup(Outcome::kSkipped);
+  start_vacuum(Actor::kCleanup, ++last_pid_, choice.relation->relation - 1);
+}
+
+void World::end_cleanup(Outcome outcome) {
+  if (!cleanup_) return;
+  policy_.record(Lane::kCleanup, cleanup_->first,
+                 {.completed = true, .cleanup = cleanup_->second, .outcome = outcome}, cluster.now);
+  cleanups += outcome == Outcome::kCleaned ? 1 : 0;
+  cleanup_.reset();
+}
+
 void World::assist() {
   for (const RescueLane& lane : lanes_)
     policy_.assist().learn(lane.task.database, {lane.pid, lane.task.rescue.target.relation});
@@ -82,9 +119,9 @@ void World::visit(const LaneTask& task) {
   }
   for (const Vacuum& vacuum : vacuums_) {
     const Table& table = tables[vacuum.table];
-    const double index_bytes =
-        table.cleans_indexes ? table.bytes * machine.index_bytes_per_byte : 0;
-    if (table.database == task.database && vacuum.actor != Actor::kLane)
+    const double index_bytes = table.cleans_indexes ? table.bytes * table.index_bytes_per_byte : 0;
+    if (table.database == task.database && vacuum.actor != Actor::kLane &&
+        vacuum.actor != Actor::kCleanup)
       report.vacuumed.add({.vacuum_pid = vacuum.pid,
                            .relation = table.relation,
                            .index_bytes = static_cast<std::int64_t>(index_bytes)});

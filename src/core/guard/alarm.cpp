@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/advice.h"
 #include "core/text.h"
 
 namespace senzing_tune::core::guard {
@@ -13,8 +14,10 @@ namespace {
 constexpr std::int64_t kHysteresis = kWraparoundAge / 100;
 // A visit to another database may have to end first.
 constexpr Seconds kLongestWaitForCause{45};
-constexpr const char* kAskDiagnose =
-    "senzing_tune.diagnose() in that database names the cause and the step to take.";
+
+std::string ask_diagnose() {
+  return mention(Operation::kDiagnose) + " in that database names the cause and the step to take.";
+}
 
 bool is_nearly(std::int64_t age, std::int64_t oldest) { return age >= oldest - oldest / 10; }
 
@@ -148,7 +151,7 @@ std::optional<AgeCause> Alarm::cause_of_members(const Crossing& crossing,
     if (!is_nearly(age, oldest)) continue;
     return {{Detail(concat("the relation with OID ", large.relation.oid, " (",
                            describe_bytes(large.bytes), ")")),
-             Detail(kAskDiagnose), age}};
+             Detail(ask_diagnose()), age}};
   }
   return std::nullopt;
 }
@@ -179,10 +182,12 @@ void Alarm::warn_of_crossing(Gauge& gauge) {
         concat(" The cause is ", cause->description.str(), ", at age ", cause->age, ".");
     warning.hint = cause->remedy.str();
   } else {
-    warning.hint = concat(crossing.is_guarded ? "" : "Set senzing_tune.guard to on. ",
-                          gauge.is_of_members ? kAskDiagnose
-                                              : "Find the cause in senzing_tune.relation_ages and "
-                                                "senzing_tune.xmin_holders in that database.");
+    warning.hint =
+        concat(crossing.is_guarded ? "" : "Set senzing_tune.guard to on. ",
+               gauge.is_of_members
+                   ? ask_diagnose()
+                   : concat("Find the cause in ", mention_views({"relation_ages", "xmin_holders"}),
+                            " in that database."));
   }
   warnings_.push_back(std::move(warning));
 }

@@ -145,6 +145,7 @@ std::optional<Seconds> Assist::remaining_at(AssistStep step, const Watch& watch)
     speed = above->second / kAssumedSlowdown;
   }
   const bool skips = step == kSkipIndexes;
+  if (const auto timed = watch.pace.remaining_in_cycles(); timed && !skips) return timed;
   return watch.pace.remaining(speed, watch.facts && !skips ? watch.facts->index_bytes : 0);
 }
 
@@ -224,6 +225,9 @@ Outlook Assist::outlook_of(const Watch& watch, const Cluster& cluster) {
   const RunningVacuum& vacuum = watch.vacuum;
   Outlook outlook{vacuum.pid,  vacuum.database,    vacuum.relation,
                   watch.facts, watch.pace.speed(), remaining_at(watch.step, watch)};
+  outlook.has_timed_index_passes =
+      watch.step != kSkipIndexes && watch.pace.remaining_in_cycles().has_value();
+  outlook.stalled_for = watch.pace.stalled_for();
   const bool is_in_time = outlook.remaining && *outlook.remaining < watch.time_left;
   // Without the facts, the deadline is only the earliest that it could be.
   if (is_in_time || (watch.facts && (outlook.remaining || watch.time_left == Seconds(0))))

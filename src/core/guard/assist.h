@@ -44,6 +44,9 @@ struct Outlook {
   // In bytes of WAL a second, for an autovacuum that has no throttle or has had it lifted.
   double pace = headroom::kAnyPace;
 
+  bool has_timed_index_passes = false;  // otherwise their share of `remaining` is a guess
+  Seconds stalled_for{};
+
   [[nodiscard]] bool has_orders() const { return lifts_throttle || pace != headroom::kAnyPace; }
 };
 

@@ -42,7 +42,8 @@ struct RunningVacuum {
   std::int64_t vacuumed_bytes = 0;
   VacuumPhase phase = VacuumPhase::kScanningHeap;
   std::int64_t dead_items = 0;
-  std::optional<Lane> lane{};  // if it is one of ours
+  std::optional<Lane> lane{};     // if it is one of ours
+  std::int64_t index_passes = 0;  // that have ended
 
   [[nodiscard]] bool is_scanning() const { return phase <= VacuumPhase::kScanningHeap; }
 };

@@ -35,10 +35,12 @@ struct Freezing {
 struct Result {
   Outcome outcome = Outcome::kFailed;
   std::string detail{};
+  Trouble trouble = Trouble::kNone;
   std::optional<std::int64_t> age_before{};
   std::optional<std::int64_t> age_after{};
   std::optional<Seconds> duration{};
   bool is_repeat = false;  // that relation has failed before
+  std::uint32_t xid = 0;   // as in a LogEntry
 };
 
 struct Failure {
@@ -49,6 +51,8 @@ struct Failure {
 };
 
 Result explain(const Error& error);
+Result explain(const Interruption& interruption);
+Trouble trouble_of(const headroom::Obstacle& obstacle);
 // Of a VACUUM that ended with that error, after the launcher had sent that interruption, if any.
 Failure explain_failure(const Error& error, const std::optional<Interruption>& interruption,
                         const Freezing& how, Seconds duration);

@@ -31,9 +31,10 @@ struct Holder {
   std::optional<std::uint32_t> xid{};   // its own transaction's
   std::optional<std::uint32_t> xmin{};  // the oldest that it needs to see
   std::optional<Timestamp> since{};
-  bool is_reader = false;  // the session that is asking
-  std::int64_t age = 0;    // set by rank_holders()
-  std::uint32_t mxid = 0;  // the oldest that it keeps, if `age` is a multixact age
+  bool is_reader = false;              // the session that is asking
+  std::int64_t age = 0;                // set by rank_holders()
+  std::uint32_t mxid = 0;              // the oldest that it keeps, if `age` is a multixact age
+  std::optional<std::string> owner{};  // of a prepared transaction
 };
 
 // Oldest first. Every snapshot taken during a transaction is as old as that transaction's XID, and

@@ -27,6 +27,20 @@ enum class Outcome : std::uint8_t {
   kCleaned,
   kHeldBack  // slowed by the headroom, or not assisted because of it
 };
+// Why an attempt went as it did. The diagnosis goes by this, and only people read the detail.
+enum class Trouble : std::uint8_t {
+  kNone,
+  kUnrecorded,  // by release 1.1
+  kNoRoom,
+  kHeldBack,
+  kSessionInTheWay,
+  kOutOfReach,  // the relation is temporary, or has been dropped
+  kOldXmin,
+  kDamagedPage,
+  kBadIndex,
+  kIndexesLeft  // it was frozen, but without them
+};
+inline constexpr int kTroubles = 10;
 inline constexpr int kLanes = 4;
 inline constexpr int kOutcomes = 12;
 
@@ -47,6 +61,8 @@ struct LogEntry {
   std::optional<Seconds> duration{};
   Detail detail{};
   std::uint64_t freeze_now_call = 0;  // the call of freeze_now() that asked for it, or 0
+  Trouble trouble = Trouble::kNone;
+  std::uint32_t xid = 0;  // for kOldXmin that xmin, and for kBadIndex the next XID at the time
 };
 
 // How many relations had each outcome.

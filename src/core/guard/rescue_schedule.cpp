@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "core/text.h"
 
 namespace senzing_tune::core::guard {
@@ -195,9 +196,9 @@ std::optional<LaneTask> RescueSchedule::next(const Cluster& cluster, const Urgen
     } else if (candidate.large.is_only_for_takeover) {
       continue;
     } else if (settings.rescue_age > 0 && current.xid >= settings.rescue_age) {
-      reason = "reached senzing_tune.rescue_age";
+      reason = "reached " + mention_setting("rescue_age");
     } else if (cluster.now - candidate.overdue_since >= 2 * settings.autovacuum_naptime) {
-      reason = "autovacuum should have started on it and has not";
+      reason = "autovacuum is overdue on it, and no vacuum of it is running";
     } else if (position < must_start || level_of(current.greater()) == Level::kPanic) {
       reason = urgency.time_to_target(current) == Seconds(0)
                    ? "too old to wait for autovacuum"

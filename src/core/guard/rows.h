@@ -61,6 +61,8 @@ struct LogRow {
   std::optional<Seconds> duration{};
   std::string detail{};
   std::uint64_t freeze_now_call = 0;
+  Trouble trouble = Trouble::kNone;
+  std::uint32_t xid = 0;
 
   [[nodiscard]] Columns columns() const {
     return {{"logged_at", logged_at},
@@ -85,6 +87,7 @@ struct VacuumRow {
   std::optional<bool> is_in_time{};
   std::string assist{};
   int helpers = 0;
+  Seconds stalled_for{};
 
   [[nodiscard]] std::string run_by() const {
     if (vacuum.lane) return concat(name_of(*vacuum.lane), " lane");

@@ -1,6 +1,7 @@
 #include "core/guard/vacuum_pace.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/guard/rescue_speed.h"
 
@@ -17,6 +18,16 @@ bool may_bypass_indexes(const RunningVacuum& vacuum) {
 }
 
 void VacuumPace::add(const RunningVacuum& vacuum, Instant now, Seconds naptime) {
+  if (vacuum_.pid != 0 && vacuum.index_passes > vacuum_.index_passes) {
+    pass_ends_.push_back({now, vacuum.index_passes});
+    left_the_scan_ = kNever;
+  }
+  while (pass_ends_.size() > 2 && now - pass_ends_[1].at >= 30 * naptime) pass_ends_.pop_front();
+  // Only during a pass does the scan stand exactly at the end of a cycle.
+  if (vacuum.phase == VacuumPhase::kVacuumingIndexes && vacuum.scanned_bytes < vacuum.total_bytes) {
+    bytes_per_cycle_ =
+        static_cast<double>(vacuum.scanned_bytes) / static_cast<double>(vacuum.index_passes + 1);
+  }
   vacuum_ = vacuum;
   naptime_ = naptime;
   now_ = now;
@@ -32,6 +43,28 @@ void VacuumPace::add(const RunningVacuum& vacuum, Instant now, Seconds naptime) 
 
 void VacuumPace::start_over() {
   while (samples_.size() > 1) samples_.pop_front();
+  pass_ends_.clear();
+}
+
+std::optional<Seconds> VacuumPace::remaining_in_cycles() const {
+  if (pass_ends_.empty() || pass_ends_.back().at - pass_ends_.front().at < 4 * naptime_)
+    return std::nullopt;
+  const PassEnd& last = pass_ends_.back();
+  const Seconds cycle = (last.at - pass_ends_.front().at) /
+                        static_cast<double>(last.passes - pass_ends_.front().passes);
+  const Seconds since = now_ - last.at;
+  const auto passes = static_cast<double>(last.passes);
+  const double bytes =
+      bytes_per_cycle_.value_or(static_cast<double>(vacuum_.scanned_bytes) / (passes + 0.5));
+  const Seconds left =
+      cycle * (std::ceil(static_cast<double>(vacuum_.total_bytes) / bytes) - passes) - since;
+  // A cycle that is long overdue shows that the earlier ones are no guide.
+  const bool is_overdue = since > 2 * cycle + naptime_;
+  return is_overdue || left <= Seconds(0) ? std::nullopt : std::optional(left);
+}
+
+Seconds VacuumPace::stalled_for() const {
+  return left_the_scan_ == kNever ? Seconds(0) : now_ - left_the_scan_;
 }
 
 std::optional<double> VacuumPace::speed() const {

@@ -27,8 +27,18 @@ class VacuumPace {
   // scan without a speed.
   [[nodiscard]] std::optional<Seconds> remaining(std::optional<double> speed,
                                                  std::int64_t index_bytes) const;
+  // A vacuum that is short of memory goes in cycles: some heap, and then every index. Nothing until
+  // a whole one has been timed.
+  [[nodiscard]] std::optional<Seconds> remaining_in_cycles() const;
+  // For how long it has not been seen scanning the heap, or ending an index pass.
+  [[nodiscard]] Seconds stalled_for() const;
 
  private:
+  struct PassEnd {
+    Instant at;
+    std::int64_t passes;
+  };
+
   struct Sample {
     Instant at;
     std::int64_t scanned_bytes;
@@ -36,6 +46,8 @@ class VacuumPace {
 
   RunningVacuum vacuum_;
   std::deque<Sample> samples_;
+  std::deque<PassEnd> pass_ends_;
+  std::optional<double> bytes_per_cycle_;
   Seconds naptime_{};
   Instant now_{};
   Instant left_the_scan_ = kNever;

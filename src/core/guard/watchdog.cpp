@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/advice.h"
 #include "core/text.h"
 
 namespace senzing_tune::core::guard {
@@ -101,11 +102,11 @@ std::string Interruption::describe() const {
     case Cause::kDatabaseLocked:
       return "a command needed the database to itself";
     case Cause::kOutranked:
-      return "freezing comes first, or senzing_tune.index_cleanup is off";
+      return concat("freezing comes first, or ", mention_setting("index_cleanup"), " is off");
     case Cause::kCalledOff:
       break;
   }
-  return "senzing_tune.guard is no longer on";
+  return is_command() ? "the guard is stopping" : "senzing_tune.guard is no longer on";
 }
 
 std::optional<Interruption> Watchdog::poll(const LaneFacts& facts, Instant now) {

@@ -16,17 +16,17 @@ struct Prepared {
 
 // What is left out keeps its earlier value, so that a second call resizes nothing.
 inline settings::Arguments with_remembered(settings::Arguments given,
+                                           const settings::Arguments& server,
                                            const std::optional<Prepared>& earlier) {
-  if (!earlier) return given;
   const auto fill = [&](auto member) {
-    if (!(given.*member)) given.*member = earlier->arguments.*member;
+    if (!(given.*member)) given.*member = server.*member;
   };
   using settings::Arguments;
   for (const auto text :
        {&Arguments::memory, &Arguments::storage, &Arguments::filesystem, &Arguments::disk})
     fill(text);
-  for (const auto count : {&Arguments::cpus, &Arguments::connections, &Arguments::records})
-    fill(count);
+  for (const auto count : {&Arguments::cpus, &Arguments::connections}) fill(count);
+  if (!given.records && earlier) given.records = earlier->arguments.records;
   return given;
 }
 

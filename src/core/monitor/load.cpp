@@ -72,8 +72,7 @@ void StoreCounts::forget_other_schemas(Oid database, const std::vector<Oid>& sch
   });
 }
 
-LoadRates rates_between(const LoadReading& earlier, const LoadReading& later,
-                        std::optional<std::int64_t> free_bytes) {
+LoadRates rates_between(const LoadReading& earlier, const LoadReading& later) {
   const Seconds span = later.at - earlier.at;
   const auto bytes = static_cast<double>(later.bytes - earlier.bytes);
   LoadRates rates{.span = span, .bytes_per_second = ratio(bytes, span.count())};
@@ -88,25 +87,28 @@ LoadRates rates_between(const LoadReading& earlier, const LoadReading& later,
     rates.redo_rows_per_second =
         ratio(static_cast<double>(*later.redo_rows - *earlier.redo_rows), span.count());
   }
-  if (free_bytes && bytes > 0)
-    rates.time_to_disk_full = span * (static_cast<double>(*free_bytes) / bytes);
+  rates.rows_per_second = ratio(static_cast<double>(later.rows - earlier.rows), span.count());
+  for (std::size_t table = 0; table < rates.scans.size(); ++table) {
+    rates.scans.at(table) = {later.scans.at(table).count - earlier.scans.at(table).count,
+                             later.scans.at(table).rows - earlier.scans.at(table).rows};
+  }
   return rates;
 }
 
-LoadRates rates_over(const Series& series, Seconds wanted, std::optional<std::int64_t> free_bytes) {
+LoadRates rates_over(const Series& series, Seconds wanted) {
   const LoadReading* earlier = nullptr;
   for (const LoadReading& each : series) {
     if (series.back().at - each.at >= (earlier != nullptr ? wanted : kShortestSpan))
       earlier = &each;
   }
-  return earlier != nullptr ? rates_between(*earlier, series.back(), free_bytes) : LoadRates{};
+  return earlier != nullptr ? rates_between(*earlier, series.back()) : LoadRates{};
 }
 
 LoadRates trend_of(const Series& series) {
   // From the first reading that shows growth: the load began at some time before it.
   const auto began = std::ranges::adjacent_find(series, std::less{}, &LoadReading::rows);
   if (began == series.end()) return {};
-  return rates_over({std::next(began), series.end()}, std::chrono::hours(1), std::nullopt);
+  return rates_over({std::next(began), series.end()}, std::chrono::hours(1));
 }
 
 Seconds reading_interval(Seconds naptime) { return std::max(naptime, kShortestSpan); }

@@ -1,6 +1,7 @@
 // How fast a load is going, from readings of one datastore.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -10,6 +11,14 @@
 #include "core/time.h"
 
 namespace senzing_tune::core::monitor {
+
+struct SequentialScans {
+  std::int64_t count = 0;
+  std::int64_t rows = 0;
+};
+
+// In the order of schema::v4_tables().
+using ScansByTable = std::array<SequentialScans, 10>;
 
 // Its counts are those of the statistics, which a crash resets.
 struct LoadReading {
@@ -22,6 +31,7 @@ struct LoadReading {
   std::optional<std::int64_t> redo_rows{};
   std::int64_t rows = 0;  // inserted into any of its tables, so every HYBRID node has them
   Instant rows_changed_at{};
+  ScansByTable scans{};
 };
 
 using Series = std::vector<LoadReading>;  // oldest first
@@ -63,14 +73,14 @@ struct LoadRates {
   std::optional<double> xids_per_record{};
   std::optional<double> bytes_per_record{};
   std::optional<double> redo_rows_per_second{};
-  Seconds time_to_disk_full = kForever;
   std::optional<double> bytes_per_second{};
+  std::optional<double> rows_per_second{};
+  ScansByTable scans{};  // within the span
 };
 
-LoadRates rates_between(const LoadReading& earlier, const LoadReading& later,
-                        std::optional<std::int64_t> free_bytes);
+LoadRates rates_between(const LoadReading& earlier, const LoadReading& later);
 // Over at least the wanted span, or as much as there is. Nothing is measured in under a second.
-LoadRates rates_over(const Series& series, Seconds wanted, std::optional<std::int64_t> free_bytes);
+LoadRates rates_over(const Series& series, Seconds wanted);
 // Over the last hour, but not the time before the load began.
 LoadRates trend_of(const Series& series);
 

@@ -11,11 +11,13 @@ namespace senzing_tune::core::monitor {
 
 namespace {
 
-constexpr std::string_view kHeading = "senzing_tune history, format 1\n";
+constexpr int kFormat = 2;
 constexpr std::array<std::string_view, 5> kLevelWords{"sample", "minute", "quarter", "open_minute",
                                                       "open_quarter"};
 // Sums of numbers up to this do not overflow.
 constexpr double kLargestNumber = 4e18;
+
+std::string heading_of(int format) { return concat("senzing_tune history, format ", format, "\n"); }
 
 Error damaged(const std::string& detail) {
   return {sqlstate::kDataCorrupted, {concat("file \"", kHistoryFile, "\" cannot be read"), detail}};
@@ -35,6 +37,7 @@ template <typename Codec, typename Entry>
 void log_fields(Codec& field, Entry& entry) {
   field(entry.logged_at, entry.database, entry.encoding, entry.relation, entry.lane, entry.outcome,
         entry.age_before, entry.age_after, entry.duration, entry.detail);
+  if (field.format >= 2) field(entry.trouble, entry.xid);
 }
 
 template <typename Codec, typename Store>
@@ -54,7 +57,8 @@ class Writer {
     ((text += ' ', put(values)), ...);
   }
 
-  std::string text{kHeading};
+  int format = kFormat;
+  std::string text = heading_of(kFormat);
 
  private:
   template <typename Number>
@@ -79,9 +83,9 @@ class Writer {
   }
 };
 
-class Reader {
+class LineReader {
  public:
-  explicit Reader(std::string_view lines) : rest_(lines) {}
+  LineReader(int its_format, std::string_view lines) : format(its_format), rest_(lines) {}
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
 
@@ -97,6 +101,8 @@ class Reader {
   static void require(bool is_sound) {
     if (!is_sound) throw damaged("A line is malformed.");
   }
+
+  int format;
 
  private:
   std::string_view take(std::size_t length) {
@@ -124,6 +130,9 @@ class Reader {
   void get(guard::Outcome& outcome) {
     outcome = guard::Outcome(number<unsigned>(guard::kOutcomes - 1));
   }
+  void get(guard::Trouble& trouble) {
+    trouble = guard::Trouble(number<unsigned>(guard::kTroubles - 1));
+  }
   void get(Seconds& span) { span = Seconds(number<double>(1e9)); }
   void get(Timestamp& time) {
     time = Timestamp(std::chrono::microseconds(number<std::int64_t>(4.6e15)));
@@ -148,11 +157,7 @@ class Reader {
 
 }  // namespace
 
-std::string closing_line(std::string_view lines) {
-  std::uint32_t hash = 2166136261;  // FNV-1a
-  for (const unsigned char byte : lines) hash = (hash ^ byte) * 16777619;
-  return concat("end ", hash, "\n");
-}
+std::string closing_line(std::string_view lines) { return concat("end ", checksum(lines), "\n"); }
 
 std::string Memory::text() const {
   Writer writer;
@@ -172,24 +177,28 @@ std::string Memory::text() const {
 }
 
 Memory Memory::parse(std::string_view text) {
-  if (!text.starts_with(kHeading)) throw damaged("It is damaged, or from a later release.");
+  int format = kFormat;
+  while (format > 0 && !text.starts_with(heading_of(format))) --format;
+  if (format == 0) throw damaged("It is damaged, or from a later release.");
   const std::string_view lines = text.substr(0, text.rfind("\nend ") + 1);
   if (lines.empty() || text.substr(lines.size()) != closing_line(lines))
     throw damaged("Its checksum is wrong or missing.");
   Memory memory;
-  for (Reader reader(lines.substr(kHeading.size())); !reader.is_done(); reader.expect('\n')) {
+  for (LineReader reader(format, lines.substr(heading_of(format).size())); !reader.is_done();
+       reader.expect('\n')) {
     const std::string_view word = reader.word();
     if (word == "log") {
-      log_fields(reader, memory.log.emplace_back());
+      log_fields(reader,
+                 memory.log.emplace_back(guard::LogEntry{.trouble = guard::Trouble::kUnrecorded}));
     } else if (word == "debt") {
       debt_fields(reader, memory.debts.emplace_back());
     } else if (word == "store") {
       store_fields(reader, memory.stores.emplace_back());
     } else {
       const auto level = std::ranges::find(kLevelWords, word) - kLevelWords.begin();
-      Reader::require(level < std::ssize(kLevelWords));
+      LineReader::require(level < std::ssize(kLevelWords));
       point_fields(reader, memory.history.at(level).emplace_back());
-      Reader::require(memory.history.at(level).back().samples > 0);
+      LineReader::require(memory.history.at(level).back().samples > 0);
     }
   }
   return memory;

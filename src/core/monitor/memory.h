@@ -2,7 +2,7 @@
 //
 // Format 1 is a heading, a line for each item, and a last line with a checksum of all before it.
 // A line is a word for its kind and then fields, each after a space. A field is a number, "-" for
-// none, or a length, a colon and that many bytes.
+// none, or a length, a colon and that many bytes. Format 2 adds fields at the end of some lines.
 #pragma once
 
 #include <string>

@@ -9,6 +9,7 @@
 #include "core/cell.h"
 #include "core/monitor/history.h"
 #include "core/monitor/load.h"
+#include "core/monitor/volumes.h"
 
 namespace senzing_tune::core::monitor {
 
@@ -155,24 +156,36 @@ struct Statement {
 struct LoadProgress {
   std::string schema_name{};
   LoadReading reading{};
-  std::optional<std::int64_t> disk_free_bytes{};
+  std::optional<Disk> disk{};  // under its largest table
   std::optional<std::int64_t> records_loaded{};
   LoadRates rates{};
   LoadRates trend{};
   std::optional<Pace> pace{};
+  LoadRates lately{};
+  std::vector<Filling> volumes{};  // all that the server writes, as the guard has measured them
 
+  [[nodiscard]] std::optional<std::int64_t> disk_free_bytes() const {
+    return disk ? std::optional(disk->free_bytes) : std::nullopt;
+  }
+  [[nodiscard]] std::vector<Filling> volumes_at(double bytes_per_second) const {
+    return disk ? with_growth(volumes, *disk, bytes_per_second) : volumes;
+  }
+  [[nodiscard]] Seconds time_to_disk_full() const {
+    const auto first = first_to_fill(volumes_at(rates.bytes_per_second.value_or(0)));
+    return first ? first->time_to_full() : kForever;
+  }
   [[nodiscard]] Columns columns() const {
     return {{"schema_name", schema_name},
             {"records_loaded", records_loaded},
             {"size_bytes", reading.bytes},
-            {"disk_free_bytes", disk_free_bytes},
+            {"disk_free_bytes", disk_free_bytes()},
             {"redo_queue_rows", reading.redo_rows},
             {"measured_over", rates.span},
             {"records_per_second", rounded(rates.records_per_second, 1)},
             {"xids_per_record", rounded(rates.xids_per_record, 2)},
             {"bytes_per_record", rounded(rates.bytes_per_record, 0)},
             {"redo_rows_per_second", rounded(rates.redo_rows_per_second, 2)},
-            {"time_to_disk_full", rates.time_to_disk_full},
+            {"time_to_disk_full", time_to_disk_full()},
             {"bytes_per_second", rounded(rates.bytes_per_second, 0)}};
   }
 };

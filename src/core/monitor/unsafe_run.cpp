@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view kUnsafeHeading = "senzing_tune unsafe run, format 1\n";
 constexpr std::string_view kBoot = "boot=";
+constexpr std::string_view kBackup = "backup=";
 
 }  // namespace
 
@@ -19,6 +20,7 @@ UnsafeRun UnsafeRun::parse(std::string_view text) {
     if (word == "fsync" || word == "full_page_writes" || word == "synchronous_commit")
       run.settings.insert(word);
     if (word.starts_with(kBoot)) run.boot_id = word.substr(kBoot.size());
+    if (word.starts_with(kBackup)) run.backup = word.substr(kBackup.size());
     run.is_preloaded = run.is_preloaded || word == "preloaded";
     run.has_rebooted = run.has_rebooted || word == "rebooted";
   }
@@ -29,7 +31,7 @@ UnsafeRun UnsafeRun::parse(std::string_view text) {
 std::string UnsafeRun::text() const {
   return concat(kUnsafeHeading, join({settings.begin(), settings.end()}, " "),
                 is_preloaded ? " preloaded" : "", has_rebooted ? " rebooted" : "", " ", kBoot,
-                boot_id, "\n");
+                boot_id, backup.empty() ? "" : concat(" ", kBackup, backup), "\n");
 }
 
 }  // namespace senzing_tune::core::monitor

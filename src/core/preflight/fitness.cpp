@@ -79,17 +79,28 @@ Check check_schemas(const std::vector<schema::Tuning>& schemas) {
       findings.add(kWarn,
                    concat("Schema ", each.schema.sql_name, " lacks ",
                           counted(std::ssize(each.missing), "step"), " of the tuning."),
-                   each.remedy);
+                   render({.steps = each.remedy}).text());
     }
   }
   return findings.or_ok(concat("The v4 tuning is applied to ", join(names, ", "), "."));
+}
+
+Check check_unlogged(const std::vector<schema::Tuning>& schemas) {
+  Findings findings;
+  for (const schema::Tuning& each : schemas) {
+    if (!each.unlogged.empty()) {
+      findings.add(kWarn, schema::describe_unlogged(each.unlogged),
+                   render(schema::make_logged(each.unlogged)).text());
+    }
+  }
+  return findings.or_ok("No Senzing table is UNLOGGED.");
 }
 
 Check check_standby(const Fitness& fitness) {
   if (!fitness.spare) return {{}, kOk, "This server has never been a standby."};
   const std::optional<std::string> fault = describe_untuned(*fitness.spare);
   if (fault && std::ranges::any_of(fitness.schemas, &schema::Tuning::has_options))
-    return {{}, kWarn, *fault, settings::kTuneTheSpare};
+    return {{}, kWarn, *fault, render(settings::tune_the_server()).text()};
   return {{}, kOk, "The server's settings do not lag behind the schema's tuning."};
 }
 
@@ -191,6 +202,7 @@ Check check_swappiness(const host::Memory& memory) {
 std::vector<Check> judge_fitness(const Fitness& fitness, const Boot& boot, const host::Host& host) {
   return {named("guard", check_guard(fitness, boot)),
           named("schema", check_schemas(fitness.schemas)),
+          named("unlogged", check_unlogged(fitness.schemas)),
           named("standby", check_standby(fitness)),
           named("checksums", check_checksums(fitness.has_checksums)),
           named("disk_space", check_disk_space(fitness, boot, host)),

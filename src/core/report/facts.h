@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/advice.h"
 #include "core/age.h"
 #include "core/forecast/forecast.h"
 #include "core/members.h"
@@ -19,7 +20,7 @@ struct Finding {
   std::string check_name;
   std::string object;
   std::string finding;
-  std::string action;
+  Wording action;
 };
 
 // Covers the `span` that ends `at`.
@@ -55,7 +56,7 @@ struct Guard {
 };
 
 // kDuration takes seconds, and kTime seconds since 1970.
-enum class Format { kText, kName, kAction, kCount, kDecimal, kPercent, kBytes, kDuration, kTime };
+enum class Format { kText, kName, kSql, kCount, kDecimal, kPercent, kBytes, kDuration, kTime };
 
 struct Column {
   std::string heading;

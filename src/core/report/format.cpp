@@ -57,7 +57,7 @@ std::string formatted(const std::string& value, Format format) {
       return date_and_time(Timestamp(std::chrono::floor<std::chrono::seconds>(Seconds(number))));
     case Format::kText:
     case Format::kName:
-    case Format::kAction:
+    case Format::kSql:
       break;
   }
   return value;

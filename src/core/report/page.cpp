@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/diagnose/diagnose.h"
 #include "core/report/format.h"
 #include "core/report/head.h"
 #include "core/report/plots.h"
@@ -110,8 +109,8 @@ Html what_is_missing(const Facts& facts) {
 }
 
 // Only what can be pasted looks like SQL.
-Html action_of(const std::string& action) {
-  const auto [words, sql] = diagnose::split_action(action);
+Html action_of(const Wording& action) {
+  const auto& [words, sql] = action;
   Html html = words.empty() ? Html() : element("p", {{"class", "step"}}, words);
   return sql.empty() ? html : html += element("p", {{"class", "action"}}, sql);
 }
@@ -132,7 +131,10 @@ Html forecast_section(const Facts& facts) {
                                    date_and_time(*found.finish_at).substr(0, 16) + " UTC")
                       : key_figure("Ends in", "unknown", "the load has stopped"),
       key_figure("Final size", describe_bytes(found.bytes_at_finish.value_or(0)),
-                 lasts ? "the disk lasts" : "the disk does not last", lasts ? "plain" : "critical"),
+                 !found.disk_lasts ? "the free space is unknown"
+                 : lasts           ? "the disk lasts"
+                                   : "the disk does not last",
+                 lasts ? "plain" : "critical"),
       key_figure("Peak age", abbreviated(static_cast<double>(peak)),
                  peak >= kStopAge ? "writes would stop"
                                   : fixed(percent_of_wraparound(peak), 0) + "% toward wraparound",
@@ -154,7 +156,7 @@ Html findings(const Facts& facts) {
 }
 
 std::string style_of(Format format) {
-  if (format == Format::kText || format == Format::kAction) return "text";
+  if (format == Format::kText || format == Format::kSql) return "text";
   if (format == Format::kName) return "name";
   return format == Format::kTime ? "time" : "number";
 }
@@ -175,9 +177,9 @@ Html table_section(const Table& table) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       const Format format = table.columns.at(column).format;
       cells += element("td", {{"class", style_of(format)}},
-                       !row[column]                ? Html(kUnknown)
-                       : format == Format::kAction ? action_of(*row[column])
-                                                   : Html(formatted(*row[column], format)));
+                       !row[column]             ? Html(kUnknown)
+                       : format == Format::kSql ? action_of({.sql = *row[column]})
+                                                : Html(formatted(*row[column], format)));
     }
     rows += element("tr", {}, cells);
   }

@@ -80,8 +80,8 @@ Table load_progress(const std::vector<monitor::LoadProgress>& loads) {
                   {"size per record", load.rates.bytes_per_record, kBytes},
                   {"growth a second", load.rates.bytes_per_second, kBytes},
                   {"measured over", load.rates.span, kDuration},
-                  {"disk free", load.disk_free_bytes, kBytes},
-                  {"disk full in", load.rates.time_to_disk_full, kDuration}};
+                  {"disk free", load.disk_free_bytes(), kBytes},
+                  {"disk full in", load.time_to_disk_full(), kDuration}};
   });
 }
 
@@ -146,14 +146,13 @@ Table holders(std::vector<guard::Holder> all, Timestamp now) {
   std::erase_if(all, [now](const guard::Holder& holder) {
     return holder.age < 1'000'000 && now - holder.since.value_or(now) <= std::chrono::minutes(5);
   });
-  return filled(
-      {"What holds the horizon", "Nothing that is a million XIDs or 5 minutes old."}, all, 10,
-      [](const guard::Holder& holder) {
-        return Fields{
-            {"kind", name_of(holder.kind)},       {"name", holder.name},
-            {"database", holder.database, kName}, {"age", holder.age, kCount},
-            {"since", holder.since, kTime},       {"remedy", remedy_for(holder), kAction}};
-      });
+  return filled({"What holds the horizon", "Nothing that is a million XIDs or 5 minutes old."}, all,
+                10, [](const guard::Holder& holder) {
+                  return Fields{
+                      {"kind", name_of(holder.kind)},       {"name", holder.name},
+                      {"database", holder.database, kName}, {"age", holder.age, kCount},
+                      {"since", holder.since, kTime},       {"remedy", remedy_for(holder), kSql}};
+                });
 }
 
 Table databases(const std::vector<guard::DatabaseAge>& rows) {

@@ -61,6 +61,8 @@ struct Relation {
   bool owned = true;  // by the caller
   std::map<std::string, std::string, std::less<>> options{};
   std::vector<Index> indexes{};  // oldest first
+  std::string owner{};
+  bool is_unlogged = false;
 
   bool operator==(const Relation&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "core/schema/index_plan.h"
 
+#include "core/advice.h"
 #include "core/schema/index_match.h"
 #include "core/schema/index_sql.h"
 #include "core/schema/lock_wait.h"
@@ -8,23 +9,25 @@
 namespace senzing_tune::core::schema {
 namespace {
 
-constexpr const char* kOtherParts =
-    "apply_fillfactors() and apply_autovacuum_classes() apply the rest of the tuning without "
-    "building an index.";
+std::string other_parts() {
+  return concat(is_command() ? "`senzing-tune apply --skip-indexes` applies"
+                             : "apply_fillfactors() and apply_autovacuum_classes() apply",
+                " the rest of the tuning without building an index.");
+}
 
 Message foreign_shape(const IndexMatch& match, const IndexTarget& target) {
   return {concat("table ", match.relation->sql_name, " does not have the Senzing v4 primary key"),
           concat("Its key is on (", join(match.index->sql_keys, ", "), ")",
                  match.index->plain ? "" : " and is deferrable or otherwise altered",
                  "; the v4 key is on (", join(target.stock_keys, ", "), ")."),
-          concat("Restore the v4 key to get the covering index. ", kOtherParts)};
+          concat("Restore the v4 key to get the covering index. ", other_parts())};
 }
 
 Message incomplete_key(const IndexMatch& match) {
   return {concat("index ", match.index->sql_name, " of table ", match.relation->sql_name,
                  " is not valid"),
           "Some partition has no valid index attached to it.",
-          concat("Attach the rest with ALTER INDEX ... ATTACH PARTITION. ", kOtherParts)};
+          concat("Attach the rest with ALTER INDEX ... ATTACH PARTITION. ", other_parts())};
 }
 
 std::optional<Message> dependents(const std::vector<IndexMember>& family) {
@@ -36,14 +39,14 @@ std::optional<Message> dependents(const std::vector<IndexMember>& family) {
                  family.front().relation->sql_name, " because a constraint depends on it"),
           concat("Constraint ", member.index->sql_name, " of table ", member.relation->sql_name,
                  " is attached to it."),
-          concat("Make the key a constraint on every level, or on none. ", kOtherParts)};
+          concat("Make the key a constraint on every level, or on none. ", other_parts())};
     }
     if (member.index->dependents.empty()) continue;
     return Message{
         concat("cannot rebuild index ", member.index->sql_name, " of table ",
                member.relation->sql_name, " because other objects depend on it"),
         concat("These depend on it: ", member.index->dependents, "."),
-        concat("Drop them for the rebuild and create them again afterwards. ", kOtherParts)};
+        concat("Drop them for the rebuild and create them again afterwards. ", other_parts())};
   }
   return std::nullopt;
 }

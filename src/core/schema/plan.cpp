@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/advice.h"
 #include "core/schema/index_plan.h"
 #include "core/schema/option_value.h"
 #include "core/schema/queue_index.h"
@@ -72,10 +73,11 @@ class Planner {
                                 " pg_catalog.text")};
     } else if (!column->second.holds_text) {
       step.status = Status::kPlanned;
-      step.obstacle = {concat("column \"", kFeatureStoreColumn, "\" of table ", step.relation,
-                              " has type ", column->second.sql_type),
-                       "The feature store needs a text column of that name.",
-                       "Rename the column, or leave feature_store off."};
+      step.obstacle = {
+          concat("column \"", kFeatureStoreColumn, "\" of table ", step.relation, " has type ",
+                 column->second.sql_type),
+          "The feature store needs a text column of that name.",
+          concat("Rename the column, or leave out ", mention(Argument{"feature_store"}), ".")};
     }
     steps_.push_back(std::move(step));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "core/schema/index_plan.h"
 #include "core/schema/plan.h"
 #include "core/text.h"
@@ -41,11 +42,12 @@ void add_queue_index_drop(const Datastore& datastore, Plan& steps) {
                     .sql_keys = queue_keys(),
                     .unique = true};
   if (*index == stock) return;
-  step.obstacle = {concat("index ", index->sql_name, " of table ", root.sql_name,
-                          " is not as Senzing's schema has it"),
-                   "Its name, options, tablespace, comment or dependents differ, so a revert could "
-                   "not bring it back.",
-                   "Drop it yourself, or leave drop_queue_index off."};
+  step.obstacle = {
+      concat("index ", index->sql_name, " of table ", root.sql_name,
+             " is not as Senzing's schema has it"),
+      "Its name, options, tablespace, comment or dependents differ, so a revert could "
+      "not bring it back.",
+      concat("Drop it yourself, or leave out ", mention(Argument{"drop_queue_index"}), ".")};
 }
 
 void add_queue_index_revert(const Datastore& datastore, const SavedState& saved, Plan& steps) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/advice.h"
 #include "core/error.h"
 #include "core/schema/v4.h"
 #include "core/text.h"
@@ -73,7 +74,7 @@ Schema choose_schema(const std::vector<Schema>& schemas, const std::vector<Oid>&
   if (found.size() > 1) {
     throw Error(sqlstate::kInvalidParameterValue,
                 {"several Senzing schemas found, and none is on the search_path", listing(found),
-                 "Choose one with schema_name."});
+                 concat("Choose one with ", mention(Argument{"schema_name"}), ".")});
   }
   return found.front();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "core/schema/index_plan.h"
 #include "core/schema/v4.h"
 #include "core/text.h"
@@ -27,9 +28,10 @@ std::string why_deferred(const Datastore& datastore) {
   return concat("Table ", covered.root().sql_name, " ", why_not_rebuilt(covered).value_or(""), ".");
 }
 
-std::string swap_hint(const Datastore& datastore, std::string_view more_arguments) {
-  return concat("To rebuild the deferred indexes online: CALL senzing_tune.swap_covering_index(",
-                quote_literal(datastore.schema.name), more_arguments, ");");
+std::string swap_hint(const Datastore& datastore, const std::vector<Argument>& arguments) {
+  return render({.steps = {Call{Operation::kSwap, datastore.schema.name, arguments}},
+                 .purpose = "to rebuild the deferred indexes online"})
+      .text();
 }
 
 }  // namespace
@@ -43,18 +45,21 @@ Message summarize(const Datastore& datastore, const Request& request, const Plan
   std::erase_if(locked, [](const Step& step) { return !step.is_locked; });
   if (!locked.empty()) {
     details.push_back(concat("A vacuum or another session has ", describe_relations(locked), "."));
-    hints.emplace_back("Call this again later, or let senzing_tune.prepare_load() keep trying.");
+    hints.push_back(is_command() ? "Run this again later."
+                                 : concat("Call this again later, or let ",
+                                          mention(Operation::kPrepareLoad), " keep trying."));
   }
   if (std::ranges::count(steps, Status::kDeferred, &Step::status) > std::ssize(locked)) {
     details.push_back(why_deferred(datastore));
-    hints.push_back(swap_hint(datastore, ""));
+    hints.push_back(swap_hint(datastore, {}));
   }
   message.detail = join(details, "\n");
   if (request.index_cleanup == IndexCleanup::kOff && datastore.find(kCoveredTable) != nullptr) {
     hints.emplace_back(
         "vacuum_index_cleanup = off keeps vacuums short, but pages with updated or deleted rows "
         "then stay out of the visibility map, so the covering index loses most of its index-only "
-        "reads. To change that, pass index_cleanup => 'auto'.");
+        "reads. To change that, pass " +
+        mention(Argument{"index_cleanup", "auto"}) + ".");
   }
   message.hint = join(hints, "\n");
   return message;
@@ -68,7 +73,7 @@ Message summarize_revert(const Datastore& datastore, const Plan& steps) {
         return step.status == Status::kDeferred && step.table == kCoveredTable;
       })) {
     details.push_back(why_deferred(datastore));
-    message.hint = swap_hint(datastore, ", revert => true");
+    message.hint = swap_hint(datastore, {{"revert"}});
   } else if (std::all_of(steps.begin(), steps.end(), [](const Step& step) {
                return step.saves.empty() && step.status != Status::kDeferred;
              })) {

@@ -69,4 +69,12 @@ const std::vector<TableTarget>& v4_tables() {
   return tables;
 }
 
+std::vector<std::string> tables_without_cleanup() {
+  std::vector<std::string> names;
+  for (const TableTarget& target : v4_tables()) {
+    if (target.sets_index_cleanup) names.push_back(target.name);
+  }
+  return names;
+}
+
 }  // namespace senzing_tune::core::schema

@@ -42,6 +42,8 @@ struct TableTarget {
 };
 
 const std::vector<TableTarget>& v4_tables();
+// Those whose index cleanup the tuning turns off.
+std::vector<std::string> tables_without_cleanup();
 
 // Every Senzing schema has this table, on each node of a HYBRID datastore too.
 inline constexpr std::string_view kStampTable = "sys_vars";

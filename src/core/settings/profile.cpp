@@ -92,11 +92,11 @@ void add_memory(ProfileDraft& draft) {
 void add_processes(ProfileDraft& draft) {
   const Sizes& sizes = draft.sizes;
   const Int cpus = draft.machine.cpus;
-  std::string reason =
-      draft.request.connections
-          ? "This is the number that you asked for. Each engine thread holds one connection."
-          : "Each engine thread holds one connection. It is lowered only if you "
-            "pass \"connections\".";
+  std::string reason = draft.request.connections
+                           ? "One for each of the engine's threads, the reserved ones, and a few "
+                             "for monitors and senzing-tune."
+                           : "Each engine thread holds one connection. It is lowered only if you "
+                             "pass \"connections\".";
   if (!sizes.fits) reason += " This many can exhaust the memory, so pass a smaller number.";
   draft.add_shared_limit("max_connections", sizes.connections,
                          sizes.fits ? Risk::kLow : Risk::kHigh, reason);

@@ -1,6 +1,7 @@
 // The rows on which the two goals differ.
 #include <algorithm>
 
+#include "core/advice.h"
 #include "core/parse.h"
 #include "core/settings/profile_draft.h"
 #include "core/settings/quantity.h"
@@ -86,10 +87,10 @@ void add_full_page_writes(ProfileDraft& draft, const std::string& refusal) {
 void add_durability(ProfileDraft& draft) {
   const ServerFacts& server = draft.server;
   const std::vector<std::string> readers = server.wal_readers();
-  const std::string refusal = readers.empty()
-                                  ? ""
-                                  : concat(" apply_settings() refuses it, as this server has ",
-                                           join(readers, " and "), ".");
+  const std::string refusal =
+      readers.empty() ? ""
+                      : concat(is_command() ? " Do not use it" : " apply_settings() refuses it",
+                               ", as this server has ", join(readers, " and "), ".");
   add_full_page_writes(draft, refusal);
 
   if (draft.bulk_load()) {

@@ -15,6 +15,8 @@ using Int = std::int64_t;
 
 constexpr Int kProcessBytes = 2 * kMB;  // a backend's own, before any work_mem
 constexpr Int kSpareWorkerSlots = 3;    // for logical replication and other extensions
+// Beside the engine's threads: the command's guard with all its lanes, an exporter, and a DBA.
+constexpr Int kSpareConnections = 17;
 
 Int whole(Int bytes, Int unit) { return bytes / unit * unit; }
 
@@ -57,20 +59,15 @@ Int connections_for(const Request& request, const Machine& machine, const Server
         std::min({Int{1000}, machine.cpus * 1000 / 64, machine.memory_bytes / (64 * kMB)});
     return std::max(useful, server.higher_number("max_connections"));
   }
-  const auto refuse = [&](const std::string& detail) {
-    return Error(sqlstate::kInvalidParameterValue,
-                 {.text = concat(counted(*request.connections, "connection"), " would be too few"),
-                  .detail = detail});
-  };
-  const Int reserved = server.configured_number("superuser_reserved_connections") +
-                       server.configured_number("reserved_connections");
-  if (*request.connections <= reserved) {
-    throw refuse(concat("The server reserves ", reserved, " and needs more than that to start."));
+  const Int wanted = *request.connections + kSpareConnections +
+                     server.configured_number("superuser_reserved_connections") +
+                     server.configured_number("reserved_connections");
+  if (server.in_recovery && wanted < server.running_number("max_connections")) {
+    throw Error(sqlstate::kInvalidParameterValue,
+                {concat(counted(*request.connections, "connection"), " would be too few"),
+                 "This server is a standby, and would not start with fewer than its primary has."});
   }
-  if (server.in_recovery && *request.connections < server.running_number("max_connections")) {
-    throw refuse("This server is a standby, and would not start with fewer than its primary has.");
-  }
-  return *request.connections;
+  return wanted;
 }
 
 void size_processes(Sizes& sizes, const Machine& machine, const ServerFacts& server) {
@@ -170,7 +167,7 @@ Sizes size_for(const Request& request, const Machine& machine, const ServerFacts
   size_wal(sizes, request.goal, machine, server);
   if (!sizes.fits && request.connections) {
     throw Error(sqlstate::kInvalidParameterValue,
-                {.text = concat(counted(sizes.connections, "connection"), " would not fit in ",
+                {.text = concat(counted(*request.connections, "connection"), " would not fit in ",
                                 describe_bytes(machine.memory_bytes), " of memory"),
                  .detail = concat("With the smallest buffers the server could still use ",
                                   describe_bytes(sizes.worst_case_memory()),

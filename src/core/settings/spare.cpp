@@ -5,6 +5,15 @@
 
 namespace senzing_tune::core::settings {
 
+Advice tune_the_server() {
+  if (is_command()) {
+    return {concat("Give it the values of ", mention(Operation::kSettings),
+                   ", and restart it when that is convenient.")};
+  }
+  return {"Give it the profile, and restart it when that is convenient.",
+          {Call{Operation::kPrepareLoad}}};
+}
+
 std::optional<std::string> describe_untuned(const Spare& server) {
   std::vector<std::string> faults;
   if (server.shared_buffers <= 128 * kMB && !server.has_chosen_cache)

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "core/advice.h"
+
 namespace senzing_tune::core::settings {
 
 // A standby, or a server that has been promoted.
@@ -16,9 +18,7 @@ struct Spare {
   bool is_throttled = false;
 };
 
-inline constexpr const char* kTuneTheSpare =
-    "Give it the primary's profile, and restart it when that is convenient. As a superuser, run: "
-    "CALL senzing_tune.prepare_load();";
+Advice tune_the_server();
 
 // For a server whose schema is tuned. Nothing if its settings are too.
 std::optional<std::string> describe_untuned(const Spare& server);

@@ -1,5 +1,6 @@
 #include "core/swap/room.h"
 
+#include "core/advice.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -13,8 +14,8 @@ constexpr double kHeapBytesASecond = 25e6;
 Error no_headroom(const std::string& detail) {
   return {sqlstate::kObjectNotInPrerequisiteState,
           {"too few transaction IDs are left for an index build that holds the horizon", detail,
-           "Freeze the table or slow the load first. See senzing_tune.guard_status and "
-           "senzing_tune.relation_ages."}};
+           concat("Freeze the table or slow the load first. See ",
+                  mention_views({"guard_status", "relation_ages"}), ".")}};
 }
 
 }  // namespace

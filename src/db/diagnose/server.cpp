@@ -4,6 +4,8 @@
 #include <map>
 
 #include "core/text.h"
+#include "db/caller.h"
+#include "db/diagnose/durability.h"
 #include "db/diagnose/sessions.h"
 #include "db/diagnose/stores.h"
 
@@ -21,11 +23,12 @@ constexpr const char* kOldestRelation = R"(
          (SELECT min(pid) FROM pg_stat_progress_vacuum
           WHERE relid = c.oid AND datname = current_database()) AS vacuum_pid,
          extract(epoch FROM greatest(pg_stat_get_last_vacuum_time(c.oid),
-                                     pg_stat_get_last_autovacuum_time(c.oid))) AS last_vacuum
-  FROM (SELECT oid, relname, relnamespace,
+                                     pg_stat_get_last_autovacuum_time(c.oid))) AS last_vacuum,
+         CASE WHEN n.nspname !~ '^pg_' THEN pg_get_userbyid(relowner) END AS owner
+  FROM (SELECT oid, relname, relnamespace, relowner,
                greatest(age(relfrozenxid) * $1::boolean::int, mxid_age(relminmxid)) AS age
         FROM pg_class WHERE relkind IN ('r', 'm', 't') AND relpersistence <> 't'
-        ORDER BY 4 DESC, relpages DESC LIMIT 1) c
+        ORDER BY age DESC, relpages DESC LIMIT 1) c
   JOIN pg_namespace n ON n.oid = c.relnamespace)";
 
 constexpr const char* kAutovacuumWorkers = R"(
@@ -40,23 +43,16 @@ constexpr const char* kAutovacuumWorkers = R"(
   FROM pg_stat_activity a LEFT JOIN pg_stat_progress_vacuum v USING (pid)
   WHERE a.backend_type = 'autovacuum worker' ORDER BY 2, 3)";
 
-// The loader's role or its database can have a synchronous_commit of its own.
-constexpr const char* kUnsafeSettings = R"(
-  SELECT name, 'SYSTEM' AS target FROM pg_settings
-  WHERE name IN ('fsync', 'full_page_writes', 'synchronous_commit') AND reset_val = 'off'
-    AND source NOT IN ('global', 'database', 'user', 'database user', 'client')
-  UNION ALL
-  SELECT 'synchronous_commit',
-         CASE WHEN s.setrole = 0 AND d.oid IS NOT NULL THEN format('DATABASE %I', d.datname)
-              ELSE concat('ROLE ', coalesce(quote_ident(r.rolname), 'ALL'),
-                          ' IN DATABASE ' || quote_ident(d.datname)) END
-  FROM pg_db_role_setting s
-  LEFT JOIN pg_database d ON d.oid = s.setdatabase
-  LEFT JOIN pg_roles r ON r.oid = s.setrole
-  WHERE (s.setdatabase = 0 OR d.datname = current_database())
-    AND EXISTS (SELECT FROM unnest(s.setconfig) AS entry
-                WHERE entry ~* '^synchronous_commit=(off|false|no|0)$')
-  ORDER BY 1, 2)";
+constexpr const char* kFailedRelation = R"(
+  SELECT CASE WHEN n.nspname !~ '^pg_' THEN pg_get_userbyid(relowner) END AS owner,
+         n.nspname = 'pg_catalog' AS is_catalog,
+         extract(epoch FROM greatest(pg_stat_get_last_vacuum_time(c.oid),
+                                     pg_stat_get_last_autovacuum_time(c.oid))) AS last_vacuum,
+         EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+                 WHERE indrelid = c.oid AND indisvalid
+                   AND age(i.xmin) BETWEEN 0 AND age($2::xid)) AS has_newer_index
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, parse_ident($1) AS name
+  WHERE (n.nspname, c.relname) = (name[1]::name, name[2]::name))";
 
 constexpr const char* kWalLeavesServer = R"(
   SELECT WHERE pg_is_in_recovery() OR current_setting('archive_mode') <> 'off'
@@ -70,18 +66,11 @@ std::optional<core::diagnose::OldRelation> observe_oldest_relation(Session& sess
   return {{row.get("sql_name"), row.nullable("toast_parent").value_or(""),
            row.get<std::int64_t>("age"),
            session.relation_bytes(row.get<core::Oid>("oid")).value_or(0),
-           row.nullable<int>("vacuum_pid"), row.timestamp("last_vacuum")}};
+           row.nullable<int>("vacuum_pid"), row.timestamp("last_vacuum"),
+           session.readable(row.nullable("owner").value_or(""))}};
 }
 
-using Settings = std::map<std::string, std::string>;
-
-Settings read_settings(Session& session) {
-  Settings settings;
-  for (const Row& row :
-       session.query("SELECT name, setting FROM pg_settings WHERE setting IS NOT NULL"))
-    settings[row.get("name")] = row.get("setting");
-  return settings;
-}
+using Settings = decltype(Facts::settings);
 
 // Nothing for a setting that this version lacks.
 template <typename Value = std::string>
@@ -120,13 +109,19 @@ core::diagnose::Autovacuum observe_autovacuum(Session& session, const Settings& 
   return autovacuum;
 }
 
-void add_settings(Session& session, const Settings& settings, Facts& facts) {
-  for (const Row& row : session.query(kUnsafeSettings))
-    facts.unsafe_settings.push_back({row.get("name"), session.readable(row.get("target"))});
-  for (const Row& row : session.query("SELECT name FROM pg_settings WHERE source = 'command line'"))
-    facts.command_line_settings.insert(row.get("name"));
-  facts.ignored_checks = value_of(settings, "senzing_tune.ignored_checks").value_or("");
-  facts.allows_alter_system = value_of(settings, "allow_alter_system") != "off";
+void add_settings(Session& session, Facts& facts) {
+  for (const Row& row : session.query(R"(
+      SELECT name, setting, source, pending_restart,
+             coalesce(sourcefile LIKE '%/postgresql.auto.conf', false) AS is_chosen
+      FROM pg_settings WHERE setting IS NOT NULL ORDER BY name)")) {
+    const std::string name = row.get("name");
+    facts.settings[name] = row.get("setting");
+    if (row.get("source") == "command line") facts.command_line_settings.insert(name);
+    if (row.get<bool>("pending_restart")) facts.awaiting_restart.push_back(name);
+    if (name == "shared_buffers")
+      facts.has_initdbs_cache =
+          row.get<std::int64_t>("setting") <= 16384 && !row.get<bool>("is_chosen");
+  }
 }
 
 }  // namespace
@@ -145,11 +140,12 @@ void observe_part(Session& session, Facts& facts, const std::string& what,
 }
 
 void add_server_facts(Session& session, Facts& facts) {
+  facts.reader = observe_reader(session);
   observe_part(session, facts, "the sessions", [&] { add_sessions(session, facts); });
   observe_part(session, facts, "the settings", [&] {
-    const Settings settings = read_settings(session);
-    add_settings(session, settings, facts);
-    facts.autovacuum = observe_autovacuum(session, settings);
+    add_settings(session, facts);
+    add_settings_that_are_off(session, facts);
+    facts.autovacuum = observe_autovacuum(session, facts.settings);
   });
   observe_part(session, facts, "the relations", [&] {
     facts.oldest_relation = observe_oldest_relation(session, /*counts_xids=*/true);
@@ -158,6 +154,23 @@ void add_server_facts(Session& session, Facts& facts) {
         !session.query("SELECT FROM pg_extension WHERE extname = 'pg_surgery'").empty();
     facts.invalid_indexes = observe_invalid_indexes(session);
   });
+}
+
+std::vector<core::diagnose::FailedVacuum> observe_failed_vacuums(
+    Session& session, const std::vector<core::diagnose::Attempt>& log) {
+  std::vector<core::diagnose::FailedVacuum> lasting;
+  for (core::diagnose::FailedVacuum failed : core::diagnose::list_failed_vacuums(log)) {
+    for (const Row& row :
+         session.query(kFailedRelation, failed.attempt.sql_relation, failed.attempt.xid)) {
+      const bool is_rebuilt = failed.attempt.trouble == core::guard::Trouble::kBadIndex &&
+                              row.get<bool>("has_newer_index");
+      if (is_rebuilt || row.timestamp("last_vacuum") > failed.last_attempt) continue;
+      failed.owner = session.readable(row.nullable("owner").value_or(""));
+      failed.is_catalog = row.get<bool>("is_catalog");
+      lasting.push_back(failed);
+    }
+  }
+  return lasting;
 }
 
 void add_activity(Facts& facts, const std::vector<core::monitor::WaitRow>& waits,

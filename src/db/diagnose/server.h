@@ -16,6 +16,10 @@ void observe_part(Session& session, core::diagnose::Facts& facts, const std::str
 // Adds all that the server's own views show, but for the Senzing schemas.
 void add_server_facts(Session& session, core::diagnose::Facts& facts);
 
+// Those that nobody else has got past either. The log is this database's, oldest first.
+std::vector<core::diagnose::FailedVacuum> observe_failed_vacuums(
+    Session& session, const std::vector<core::diagnose::Attempt>& log);
+
 void add_activity(core::diagnose::Facts& facts, const std::vector<core::monitor::WaitRow>& waits,
                   const core::monitor::IoFigures& io);
 

@@ -12,7 +12,6 @@
 namespace senzing_tune::db::diagnose {
 namespace {
 
-using core::Seconds;
 using core::diagnose::Store;
 using core::diagnose::TableHealth;
 
@@ -34,7 +33,8 @@ constexpr const char* kFeatures = R"(
 constexpr const char* kInvalidIndexes = R"(
   SELECT c.oid, c.relname, format('%I.%I', n.nspname, c.relname) AS sql_name,
          format('%I.%I', n.nspname, t.relname) AS sql_table, c.relkind = 'I' AS is_partitioned,
-         NOT i.indislive AS is_half_dropped
+         NOT i.indislive AS is_half_dropped,
+         CASE WHEN n.nspname !~ '^pg_' THEN pg_get_userbyid(c.relowner) END AS owner
   FROM pg_index i
   JOIN pg_class c ON c.oid = i.indexrelid
   JOIN pg_class t ON t.oid = i.indrelid
@@ -79,15 +79,6 @@ TableHealth health_from(const core::monitor::TableHealth& table) {
           .vacuum_pid = table.vacuum_pid};
 }
 
-core::diagnose::Progress progress_from(const core::monitor::LoadProgress& load) {
-  const Seconds left = load.rates.time_to_disk_full;
-  return {.measured_over = load.rates.span.value_or(Seconds(0)),
-          .redo_rows_per_second = load.rates.redo_rows_per_second,
-          .time_to_disk_full = left < core::kForever ? std::optional(left) : std::nullopt,
-          .disk_free_bytes = load.disk_free_bytes.value_or(0),
-          .pace = load.pace};
-}
-
 Store observe_store(Session& session, core::diagnose::Facts& facts,
                     const core::schema::Schema& found) {
   Store store{.datastore = schema::observe(session, found, schema::Indexes::kAll)};
@@ -118,9 +109,10 @@ void add_stores(Session& session, core::diagnose::Facts& facts,
     }
     std::ranges::sort(store.tables, {}, &TableHealth::sql_name);
     for (const core::monitor::LoadProgress& load : loads) {
-      if (load.reading.schema == found.oid) store.progress = progress_from(load);
+      if (load.reading.schema == found.oid) store.load = load;
     }
   }
+  facts.has_no_store = facts.stores.empty();
 }
 
 std::vector<core::diagnose::InvalidIndex> observe_invalid_indexes(Session& session) {
@@ -128,7 +120,8 @@ std::vector<core::diagnose::InvalidIndex> observe_invalid_indexes(Session& sessi
   for (const Row& row : session.query(kInvalidIndexes)) {
     indexes.push_back({row.get("relname"), row.get("sql_name"), row.get("sql_table"),
                        session.relation_bytes(row.get<core::Oid>("oid")).value_or(0),
-                       row.get<bool>("is_partitioned"), row.get<bool>("is_half_dropped")});
+                       row.get<bool>("is_partitioned"), row.get<bool>("is_half_dropped"),
+                       session.readable(row.nullable("owner").value_or(""))});
   }
   return indexes;
 }

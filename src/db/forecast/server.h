@@ -1,11 +1,12 @@
 #pragma once
 
+#include "core/forecast/forecast.h"
 #include "db/session.h"
 
 namespace senzing_tune::db::forecast {
 
-// The bytes a second that autovacuum's throttle lets through, if it reads and dirties each page. 0
-// if there is no throttle.
-double autovacuum_budget(Session& session);
+// Adds the server's limits on vacuums, the relations of that schema's Senzing tables, and the
+// database's other large ones.
+void add_relations(Session& session, core::Oid schema, core::forecast::Facts& facts);
 
 }  // namespace senzing_tune::db::forecast

@@ -34,7 +34,7 @@ constexpr const char* kSessionWithPid = R"(
     AND NOT EXISTS (SELECT FROM pg_stat_progress_vacuum v WHERE v.pid = a.pid))";
 
 constexpr const char* kPreparedTransactions = R"(
-  SELECT gid AS name, database AS datname, transaction, extract(epoch FROM prepared) AS since
+  SELECT gid AS name, database AS datname, transaction, owner, extract(epoch FROM prepared) AS since
   FROM pg_prepared_xacts)";
 
 // An invalidated slot still shows its xmin.
@@ -90,6 +90,7 @@ std::vector<Holder> list_prepared_transactions(Session& session) {
   for (const Row& row : session.query(kPreparedTransactions)) {
     Holder& holder = holders.emplace_back(named(session, row, HolderKind::kPreparedTransaction));
     holder.xid = row.get<std::uint32_t>("transaction");
+    if (const core::Cell owner = row.nullable("owner")) holder.owner = session.readable(*owner);
     holder.since = row.timestamp("since");
   }
   return holders;

@@ -36,11 +36,11 @@ Result freeze_large(const LaneTask& task, core::Ids next, Host& host, TaskReport
   if (!failure) report.vacuum_time = duration - host.time_waiting();
 
   // The catalog decides: a cancel can come after the vacuum has done its work.
-  Result result{Outcome::kFrozen, task.rescue.reason.str()};
+  Result result{Outcome::kFrozen, task.rescue.reason.str(), Trouble::kIndexesLeft};
   host.uncancellable_transaction([&] {
     const std::optional<NamedRelation> after = host.read_relation(before.oid);
     if (!after) {
-      result = {Outcome::kSkipped, "it was dropped"};
+      result = {Outcome::kSkipped, "it was dropped", Trouble::kOutOfReach};
       return;
     }
     if (before.is_unmeasured && !after->relation.is_unmeasured) host.forget_small_size(before.oid);

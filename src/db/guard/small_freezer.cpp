@@ -97,7 +97,7 @@ std::size_t SmallFreezer::vacuum(std::span<const SmallRelation> batch) {
                      first.relation};
   const core::Instant started = host_.now();
   const std::optional<Failure> failure = host_.vacuum(oids, how);
-  Attempt attempt{batch, std::nullopt, std::nullopt};
+  Attempt attempt{batch, std::nullopt, std::nullopt, skips_indexes};
   if (batch.size() == 1) attempt.duration = host_.now() - started;
   if (failure) {
     if (failure->held_back_by) just_held_ = {*failure->held_back_by, how.demand, first.relation};
@@ -152,11 +152,12 @@ void SmallFreezer::leave_for_later(std::vector<SmallRelation>& queue, HeldWork h
   held.relation = left.front().relation;
   report_.held_work.add(held);
   // Log one row for all of them, or they would push everything else out of the log.
-  host_.record(oldest ? oldest->name : "",
-               {Outcome::kSkipped,
-                core::concat(held.obstacle.as_detail(), "; ",
-                             core::counted(std::ssize(left), "relation"), " waiting"),
-                core::age(left.front().relation.frozen.xid, horizons_.next.xid)});
+  host_.record(
+      oldest ? oldest->name : "",
+      {Outcome::kSkipped,
+       core::concat(held.obstacle.as_detail(), "; ", core::counted(std::ssize(left), "relation"),
+                    " waiting"),
+       trouble_of(held.obstacle), core::age(left.front().relation.frozen.xid, horizons_.next.xid)});
 }
 
 void SmallFreezer::settle(const Attempt& attempt) {
@@ -180,6 +181,7 @@ void SmallFreezer::settle_one(const SmallRelation& small, const Attempt& attempt
   Result result{Outcome::kFrozen};
   if (has_advanced(before.frozen, after->relation.frozen, horizons_.next, threshold)) {
     if (ages.xid < threshold.xid) result.detail = core::concat("at multixact age ", ages.mxid);
+    if (attempt.skipped_indexes) result.trouble = Trouble::kIndexesLeft;
     frozen_.insert(before.oid);
     report_.oldest_left.add_young(after->relation);
   } else {

@@ -26,6 +26,7 @@ class SmallFreezer {
     std::span<const core::guard::SmallRelation> relations;
     std::optional<core::guard::Failure> failure;  // of the last relation
     std::optional<core::Seconds> duration;
+    bool skipped_indexes;
   };
 
   [[nodiscard]] bool must_stop() const;

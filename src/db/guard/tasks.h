@@ -22,7 +22,8 @@ inline void run_task(core::guard::Lane lane, const core::guard::LaneTask& task, 
 // Why a vacuum that raised no error left a relation as it was. Needs a transaction.
 inline core::guard::Result explain_no_change(Host& host, core::Oid relation) {
   using core::guard::Outcome;
-  if (!host.is_vacuum_lock_free(relation)) return {Outcome::kSkipped, "locked by another process"};
+  if (!host.is_vacuum_lock_free(relation))
+    return {Outcome::kSkipped, "locked by another process", core::guard::Trouble::kSessionInTheWay};
   return {Outcome::kNoProgress, "VACUUM did not advance its frozen IDs"};
 }
 

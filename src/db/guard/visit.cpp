@@ -139,7 +139,8 @@ class Visitor {
   void skip_temp_tables() {
     for (SmallRelation& table : found_.temporary) {
       record(table.relation,
-             {Outcome::kSkipped, "only its own session can vacuum a temporary table"});
+             {Outcome::kSkipped, "only its own session can vacuum a temporary table",
+              Trouble::kOutOfReach});
       table.backoff.fail(host_.now());
       report_.retries.add(table.as_retry());
     }

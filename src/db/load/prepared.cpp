@@ -1,6 +1,25 @@
 #include "db/load/prepared.h"
 
+#include "core/text.h"
+
 namespace senzing_tune::db::load {
+
+namespace {
+
+constexpr const char* kServerLine = R"((?n)^senzing_tune format 1: (\{.*\})$)";
+
+core::settings::Arguments arguments_in(const Row& row) {
+  return {row.get("goal"),
+          row.nullable("memory"),
+          row.nullable<std::int64_t>("cpus"),
+          row.nullable("storage"),
+          row.nullable("filesystem"),
+          row.nullable<std::int64_t>("connections"),
+          row.nullable("disk"),
+          row.nullable<std::int64_t>("records")};
+}
+
+}  // namespace
 
 std::optional<core::load::Prepared> recall(Session& session,
                                            const std::optional<std::string>& schema) {
@@ -13,12 +32,42 @@ std::optional<core::load::Prepared> recall(Session& session,
                                               schema);
   if (rows.empty()) return std::nullopt;
   const Row& row = rows.front();
-  return {{row.get("schema_name"),
-           {row.get("goal"), row.nullable("memory"), row.nullable<std::int64_t>("cpus"),
-            row.nullable("storage"), row.nullable("filesystem"),
-            row.nullable<std::int64_t>("connections"), row.nullable("disk"),
-            row.nullable<std::int64_t>("records")},
-           row.nullable("finished_at").has_value()}};
+  return {{row.get("schema_name"), arguments_in(row), row.nullable("finished_at").has_value()}};
+}
+
+core::settings::Arguments recall_server(Session& session) {
+  const std::optional<core::load::Prepared> last = recall(session);
+  for (const Row& row : session.query(R"(
+      SELECT given.* FROM substring(shobj_description(1664, 'pg_tablespace') FROM $1) AS line,
+             jsonb_to_record(line::jsonb) AS given (goal text, memory text, cpus bigint, storage text,
+                                                    filesystem text, connections bigint, disk text,
+                                                    records bigint, database oid)
+      WHERE line IS NOT NULL
+        AND (database <> (SELECT oid FROM pg_database WHERE datname = current_database()) OR $2::boolean))",
+                                      kServerLine, last.has_value()))
+    return arguments_in(row);
+  core::settings::Arguments server = last ? last->arguments : core::settings::Arguments{};
+  if (last && last->is_finished) server.goal = core::settings::Arguments{}.goal;
+  return server;
+}
+
+void remember_server(Session& session, const core::settings::Arguments& server) {
+  const std::string comment =
+      session
+          .query(R"(
+      SELECT concat_ws(chr(10),
+               nullif(btrim(regexp_replace(shobj_description(1664, 'pg_tablespace'), $1, ''), chr(10)), ''),
+               'senzing_tune format 1: ' || jsonb_strip_nulls(jsonb_build_object(
+                 'goal', lower(btrim($2)), 'memory', $3, 'cpus', $4::bigint, 'storage', $5,
+                 'filesystem', $6, 'connections', $7::bigint, 'disk', $8,
+                 'database', (SELECT oid FROM pg_database WHERE datname = current_database())))::text) AS comment)",
+                 kServerLine, server.goal, server.memory, server.cpus, server.storage,
+                 server.filesystem, server.connections, server.disk)
+          .at(0)
+          .get("comment");
+  static_cast<void>(
+      session.run_ddl("COMMENT ON TABLESPACE pg_global IS " + core::quote_literal(comment),
+                      core::Seconds(10), std::nullopt));
 }
 
 void remember(Session& session, const core::load::Prepared& load) {

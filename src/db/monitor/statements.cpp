@@ -1,5 +1,7 @@
 #include "db/monitor/statements.h"
 
+#include "core/monitor/redact.h"
+
 namespace senzing_tune::db::monitor {
 
 namespace {
@@ -41,11 +43,12 @@ Statements observe_statements(Session& session) {
       FROM )" + found.get("view") + R"(
       WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
       GROUP BY queryid ORDER BY total_ms DESC LIMIT 50)")) {
-    statements.costliest.push_back({row.nullable<std::int64_t>("queryid"),
-                                    row.nullable("query").value_or(""),
-                                    row.get<std::int64_t>("calls"), row.get<double>("total_ms"),
-                                    row.nullable<double>("time_pct"), row.get<double>("rows"),
-                                    row.get<double>("blocks_read"), row.get<double>("wal_bytes")});
+    statements.costliest.push_back(
+        {row.nullable<std::int64_t>("queryid"),
+         core::monitor::without_literals(row.nullable("query").value_or("")),
+         row.get<std::int64_t>("calls"), row.get<double>("total_ms"),
+         row.nullable<double>("time_pct"), row.get<double>("rows"), row.get<double>("blocks_read"),
+         row.get<double>("wal_bytes")});
   }
   return statements;
 }

@@ -87,6 +87,7 @@ constexpr const char* kCounts = R"(
     SELECT root, sum(size_bytes) AS size_bytes,
            sum(pg_stat_get_tuples_inserted(part)) FILTER (WHERE is_counting) AS inserts,
            sum(pg_stat_get_live_tuples(part)) FILTER (WHERE is_counting) AS live_rows,
+           sum(pg_stat_get_numscans(part)) AS scans, sum(pg_stat_get_tuples_returned(part)) AS scanned_rows,
            sum(reltuples / relpages * heap_bytes / current_setting('block_size')::integer)
              FILTER (WHERE relpages > 0 AND reltuples > 0
                        AND pg_stat_get_analyze_count(part) + pg_stat_get_autoanalyze_count(part) = 0
@@ -169,7 +170,8 @@ std::vector<SenzingTable> list_senzing_tables(Session& session) {
       if (table == nullptr) continue;
       for (const core::schema::Relation& relation : table->relations) {
         tables.push_back({found.name, target.name, table->root().sql_name,
-                          std::string(target.autovacuum.name), relation.oid, table->root().oid});
+                          std::string(target.autovacuum.name), relation.oid, table->root().oid,
+                          found.oid});
       }
     }
   }
@@ -200,6 +202,13 @@ std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> read_loads(Sessio
     const auto live_rows = table.nullable<std::int64_t>("live_rows");
     load.reading.bytes += table.get<std::int64_t>("size_bytes");
     load.reading.rows += inserts.value_or(0);
+    const auto& targets = core::schema::v4_tables();
+    const auto target =
+        std::ranges::find(targets, table.get("relname"), &core::schema::TableTarget::name);
+    if (target != targets.end()) {
+      load.reading.scans.at(target - targets.begin()) = {table.get<std::int64_t>("scans"),
+                                                         table.get<std::int64_t>("scanned_rows")};
+    }
     if (table.get("relname") == "sys_eval_queue") load.reading.redo_rows = live_rows;
     if (table.get("relname") != "dsrc_record") continue;
     load.reading.records = inserts;

@@ -17,6 +17,7 @@ struct SenzingTable {
   std::string autovacuum_class;
   core::Oid part = 0;
   core::Oid root = 0;
+  core::Oid schema = 0;
 
   [[nodiscard]] core::Columns columns() const {
     return {{"schema_name", schema_name},

@@ -57,7 +57,8 @@ constexpr const char* kRelationsBelowTops = R"(,
     WHERE c.relkind IN ('r', 'p') AND c.relispartition)
   SELECT tree.name, c.oid, tree.parent, quote_ident(n.nspname) AS sql_schema,
          format('%I.%I', n.nspname, c.relname) AS sql_name, c.relkind = 'p' AS is_partitioned,
-         pg_has_role(c.relowner, 'USAGE') AS is_owned
+         pg_has_role(c.relowner, 'USAGE') AS is_owned, pg_get_userbyid(c.relowner) AS owner,
+         c.relpersistence = 'u' AND c.relkind = 'r' AS is_unlogged
   FROM tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c
   JOIN pg_namespace n ON n.oid = c.relnamespace
   ORDER BY tree.name, tree.path)";
@@ -139,7 +140,9 @@ Datastore list_from(Session& session, const char* tops, const Schema& schema,
          .sql_schema = row.get("sql_schema"),
          .sql_name = row.get("sql_name"),
          .partitioned = row.get<bool>("is_partitioned"),
-         .owned = row.get<bool>("is_owned")});
+         .owned = row.get<bool>("is_owned"),
+         .owner = session.readable(row.get("owner")),
+         .is_unlogged = row.get<bool>("is_unlogged")});
   }
   return datastore;
 }

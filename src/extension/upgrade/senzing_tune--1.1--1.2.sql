@@ -45,6 +45,48 @@ SELECT ages.xid_age,
        (guard.held_back_by IS NOT NULL)::integer AS held_back
 FROM ages LEFT JOIN guard ON true, senzing_tune.read_assists() AS assists;
 
+CREATE OR REPLACE PROCEDURE senzing_tune.prepare_load(
+    records bigint DEFAULT NULL,
+    goal text DEFAULT NULL,
+    memory text DEFAULT NULL,
+    cpus integer DEFAULT NULL,
+    storage text DEFAULT NULL,
+    filesystem text DEFAULT NULL,
+    connections integer DEFAULT NULL,
+    disk text DEFAULT NULL,
+    accept_data_loss boolean DEFAULT false,
+    feature_store boolean DEFAULT false,
+    dry_run boolean DEFAULT false,
+    schema_name text DEFAULT NULL,
+    fillfactors text DEFAULT NULL,
+    index_cleanup text DEFAULT NULL)
+LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_prepare_load';
+
+ALTER PROCEDURE senzing_tune.finish_load RENAME TO finish_load_before;
+CREATE PROCEDURE senzing_tune.finish_load(
+    wait boolean DEFAULT true, schema_name text DEFAULT NULL, dry_run boolean DEFAULT false)
+LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_finish_load';
+COMMENT ON PROCEDURE senzing_tune.finish_load IS
+    'Makes the server durable again, turns index cleanup on, and cleans the tables in a job';
+
+-- What prepare_load() remembered of the server now belongs to all its databases.
+DO $$
+DECLARE
+    comment text := shobj_description(1664, 'pg_tablespace');
+    line text;
+BEGIN
+    SELECT 'senzing_tune format 1: ' || jsonb_strip_nulls(
+               to_jsonb(last) - '{schema_name, records, prepared_at, finished_at}'::text[]
+               || (SELECT jsonb_build_object('database', oid) FROM pg_database
+                   WHERE datname = current_database())
+               || CASE WHEN finished_at IS NULL THEN '{}' ELSE '{"goal": "durable"}' END::jsonb)::text
+    INTO line FROM senzing_tune.prepared_load AS last ORDER BY prepared_at DESC LIMIT 1;
+    IF line IS NOT NULL AND coalesce(comment, '') !~ 'senzing_tune format' THEN
+        EXECUTE format('COMMENT ON TABLESPACE pg_global IS %L', concat_ws(chr(10), comment, line));
+    END IF;
+END
+$$;
+
 -- Whoever could use an object before must be able to now. So a new routine behind a view gets the
 -- privileges of its model, which that view already calls. Default privileges must open nothing.
 DO $$
@@ -55,7 +97,8 @@ DECLARE
 BEGIN
     FOR added, model IN
         SELECT 'senzing_tune.' || routines.name, 'senzing_tune.' || routines.model
-        FROM (VALUES ('read_holdup', 'read_guard_status')) AS routines (name, model)
+        FROM (VALUES ('read_holdup', 'read_guard_status'), ('finish_load', 'finish_load_before'))
+             AS routines (name, model)
     LOOP
         FOR statement IN
             SELECT format(CASE WHEN oid = added THEN 'REVOKE ALL ON ROUTINE %s FROM %s CASCADE'
@@ -69,9 +112,11 @@ BEGIN
         END LOOP;
         -- The server has taken those grants for the extension's own, which pg_dump would leave out.
         UPDATE pg_init_privs
-        SET initprivs = ARRAY[makeaclitem(proowner, proowner, 'EXECUTE', false),
-                              makeaclitem('pg_monitor'::regrole, proowner, 'EXECUTE', false)]
-        FROM pg_proc p WHERE (classoid, objoid) = (p.tableoid, p.oid) AND p.oid = added;
+        SET initprivs = (SELECT initprivs FROM pg_init_privs
+                         WHERE (classoid, objoid) = ('pg_proc'::regclass, model::oid))
+        WHERE (classoid, objoid) = ('pg_proc'::regclass, added::oid);
     END LOOP;
 END
 $$;
+
+DROP PROCEDURE senzing_tune.finish_load_before;

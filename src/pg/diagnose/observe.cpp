@@ -3,7 +3,9 @@
 #include <sys/statfs.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
+#include <utility>
 
 #include "db/diagnose/server.h"
 #include "db/diagnose/stores.h"
@@ -18,9 +20,12 @@
 #include "pg/guard/shared_state.h"
 #include "pg/guard/status.h"
 #include "pg/guc.h"
+#include "pg/headroom/capacity.h"
 #include "pg/host/probe.h"
+#include "pg/jobs/unfinished.h"
 #include "pg/monitor/crashes.h"
 #include "pg/monitor/observe.h"
+#include "pg/monitor/samples.h"
 #include "pg/session.h"
 #include "pg/settings/config_files.h"
 
@@ -41,19 +46,34 @@ core::diagnose::Guard observe_guard(const core::guard::Cluster& cluster) {
           .vacuums = guard::observe_vacuums()};
 }
 
-std::vector<core::diagnose::Attempt> observe_attempts() {
+void add_attempts(Facts& facts) {
   std::vector<core::guard::LogRow> log = guard::observe_log();
-  std::ranges::reverse(log);
-  std::vector<core::diagnose::Attempt> attempts;
+  std::erase_if(log, [](const core::guard::LogRow& row) {
+    return row.lane == core::guard::Lane::kAssist || row.outcome == core::guard::Outcome::kHeldBack;
+  });
   std::set<std::pair<std::string, std::string>> seen;
-  for (const core::guard::LogRow& row : log) {
-    if (!freezes(row.lane) || row.outcome == core::guard::Outcome::kHeldBack ||
-        !seen.emplace(row.database, row.sql_relation).second)
-      continue;
-    attempts.push_back({row.logged_at, row.database, row.sql_relation, row.outcome,
-                        row.age_before.value_or(0), row.detail});
+  for (const core::guard::LogRow& row : std::views::reverse(log)) {
+    if (freezes(row.lane) && seen.emplace(row.database, row.sql_relation).second)
+      facts.attempts.push_back(row);
   }
-  return attempts;
+  const core::guard::Database* here = facts.cluster.find_database(facts.database);
+  std::erase_if(log,
+                [here](const auto& row) { return here == nullptr || row.database != here->name; });
+  facts.failed_vacuums = db::diagnose::observe_failed_vacuums(session(), log);
+}
+
+// What only the launcher and the sampler can see.
+void add_samples(Facts& facts) {
+  const auto [stores, is_asynchronous] = monitor::samples.read([](const monitor::Samples& all) {
+    return std::pair(all.counts.stores, all.commits_asynchronously);
+  });
+  for (const core::guard::Database& database : facts.cluster.databases) {
+    if (std::ranges::count(stores, database.oid, &core::monitor::StoreCount::database) > 0)
+      facts.other_datastores.push_back(database.name);
+  }
+  if (is_asynchronous && std::exchange(facts.hides_synchronous_commit, false) && *is_asynchronous)
+    facts.unsafe_settings.push_back({"synchronous_commit", "SYSTEM"});
+  facts.volumes = monitor::observe_volumes();
 }
 
 // As the server profile has it: records of a page or more, and no WAL replayed on other storage.
@@ -70,10 +90,10 @@ bool is_on_zfs() {
   });
 }
 
-void mark_chosen(std::vector<core::diagnose::UnsafeSetting>& unsafe) {
+void mark_chosen(std::vector<core::diagnose::ScopedSetting>& unsafe) {
   if (unsafe.empty()) return;
   const core::settings::SavedSettings saved = settings::ConfigFiles::read_saved();
-  for (core::diagnose::UnsafeSetting& setting : unsafe)
+  for (core::diagnose::ScopedSetting& setting : unsafe)
     setting.is_chosen = setting.sql_target == "SYSTEM" && saved.has_applied(setting.name, "off");
 }
 
@@ -81,7 +101,7 @@ void add_load(Facts& facts) {
   const auto tables = db::monitor::observe_table_health(session());
   const auto loads = monitor::observe_load();
   db::diagnose::add_stores(session(), facts, tables, loads);
-  const core::forecast::Facts ahead = forecast::observe(tables, loads);
+  const core::forecast::Facts ahead = forecast::observe(loads);
   facts.forecast = core::forecast::forecast(ahead);
   const std::optional<core::load::Prepared> prepared = db::load::recall(session());
   // An hour at the default naptime. A load that stands still with its sessions there is not over.
@@ -119,7 +139,7 @@ Facts observe() {
     part("the guard", [&] {
       facts.guard = observe_guard(facts.cluster);
       facts.holdup = guard::observe_holdup();
-      facts.attempts = observe_attempts();
+      add_attempts(facts);
       db::diagnose::add_activity(facts, monitor::observe_recent_waits(),
                                  monitor::observe_io_periods().front().io);
     });
@@ -132,6 +152,15 @@ Facts observe() {
     });
   }
   db::diagnose::add_server_facts(session(), facts);
+  if (facts.guard) add_samples(facts);
+  if (!facts.cluster.is_standby) {
+    part("what keeps WAL", [&] { facts.capacity = headroom::observe_capacity(); });
+    part("the unfinished jobs", [&] {
+      facts.unfinished_jobs = jobs::list_unfinished();
+      std::erase_if(facts.unfinished_jobs,
+                    [&facts](const auto& job) { return job.database != facts.database; });
+    });
+  }
   part("the standby's settings", [&] { facts.spare = db::settings::observe_spare(session()); });
   part("the record of crashes", [&] {
     facts.crashes = monitor::list_crashes();

@@ -87,7 +87,7 @@ Cluster observe_cluster() {
     cluster.vacuums.push_back({row.pid, row.database, row.relation, row.is_autovacuum,
                                row.is_throttled, row.total_bytes, row.scanned_bytes,
                                row.vacuumed_bytes, static_cast<VacuumPhase>(row.phase),
-                               row.dead_items});
+                               row.dead_items, std::nullopt, row.index_passes});
   }
   if (!cluster.vacuums.empty() && shared_state.exists()) mark_lanes(cluster.vacuums);
   // Last, so that no age comes out negative.

@@ -56,7 +56,7 @@ void forget_small_size(core::Oid relation) { check(shim_forget_small_size(relati
 
 void forget_relations() { check(shim_forget_relations()); }
 
-void freeze(std::span<const core::Oid> relations, const Freezing& how, core::Oid& reached) {
+void freeze(std::span<const core::Oid> relations, const Freezing& how, Reached& reached) {
   const bool has_indexes = how.extent == Extent::kWithIndexes;
   ShimFreezeOptions options{
       .skip_indexes = !has_indexes && how.extent != Extent::kCleanup,
@@ -74,7 +74,7 @@ void freeze(std::span<const core::Oid> relations, const Freezing& how, core::Oid
     headroom::under_headroom(claim, writes, [&](bool may_use_workers) {
       options.uses_workers = may_use_workers;
       const ShimError* error = shim_freeze(relations.data(), relations.size(), options);
-      reached = shim_vacuum_target();  // the abort clears it
+      reached = {shim_vacuum_target(), shim_vacuum_is_in_indexes()};  // the abort clears both
       check(error);
     });
   });

@@ -21,12 +21,17 @@ void forget_small_size(core::Oid relation);
 // Frees what the caches hold, which grows with every relation that a process touches.
 void forget_relations();
 
+struct Reached {
+  core::Oid relation = 0;
+  bool is_in_indexes = false;
+};
+
 // These start their own transactions.
 
 // Works under the headroom, and throws at the first error, with the relation that it was on in
 // `reached`. Skips what is locked or gone without a word, so read the ages again.
 void freeze(std::span<const core::Oid> relations, const core::guard::Freezing& how,
-            core::Oid& reached);
+            Reached& reached);
 void update_database_age();
 
 }  // namespace senzing_tune::pg::guard

@@ -1,10 +1,12 @@
 #include "pg/guard/status.h"
 
+#include "db/guard/ages.h"
 #include "pg/encoding.h"
 #include "pg/guard/assist.h"
 #include "pg/guard/cluster.h"
 #include "pg/guard/relations.h"
 #include "pg/guard/shared_state.h"
+#include "pg/session.h"
 
 namespace senzing_tune::pg::guard {
 
@@ -12,11 +14,29 @@ using namespace core::guard;
 
 namespace {
 
+// Nothing tells how long an index pass takes before one has been timed.
+bool has_only_heap_ahead(const RunningVacuum& vacuum, const Outlook& outlook) {
+  if (!vacuum.is_scanning()) return false;
+  if (vacuum.lane == Lane::kRescue) return true;
+  VacuumedRelation facts = outlook.facts.value_or(VacuumedRelation{.index_bytes = 1});
+  if (!outlook.facts && vacuum.database == current_database()) {
+    facts.index_bytes = db::guard::index_bytes_to_clean(session(), vacuum.relation);
+    facts.dead_rows = db::guard::dead_rows(session(), vacuum.relation);
+  }
+  if (vacuum.is_autovacuum && facts.index_bytes == 0) return true;
+  RunningVacuum whole = vacuum;
+  whole.dead_items = facts.dead_rows;
+  whole.scanned_bytes = vacuum.total_bytes;
+  return vacuum.index_passes == 0 && may_bypass_indexes(vacuum) && may_bypass_indexes(whole);
+}
+
 void add_outlook(VacuumRow& row, const Outlook& outlook, core::Timestamp published_at) {
   constexpr core::Seconds kCentury{3.2e9};
   row.speed = outlook.speed;
   row.is_in_time = outlook.is_in_time;
-  if (outlook.remaining)
+  row.stalled_for = outlook.stalled_for;
+  if (outlook.remaining &&
+      (outlook.has_timed_index_passes || has_only_heap_ahead(row.vacuum, outlook)))
     row.expected_end = published_at + std::chrono::round<std::chrono::microseconds>(
                                           std::min(*outlook.remaining, kCentury));
   std::vector<std::string> steps;
@@ -93,7 +113,9 @@ std::vector<LogRow> observe_log() {
                     .age_after = entry.age_after,
                     .duration = entry.duration,
                     .detail = readable(entry.detail.str(), entry.encoding),
-                    .freeze_now_call = entry.freeze_now_call});
+                    .freeze_now_call = entry.freeze_now_call,
+                    .trouble = entry.trouble,
+                    .xid = entry.xid});
   }
   return rows;
 }

@@ -28,14 +28,19 @@ const std::string& boot_id() {
 
 std::vector<std::pair<std::int64_t, std::string>> crash_files() {
   std::vector<std::pair<std::int64_t, std::string>> files;
-  for (const auto& entry : std::filesystem::directory_iterator(".")) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(kCrashPrefix)) continue;
+  for (const std::string& name : list_state_files(kCrashPrefix)) {
     const std::int64_t second = core::whole_number(name.substr(kCrashPrefix.size())).value_or(0);
     if (second > 0 && second < 9'000'000'000) files.emplace_back(second, name);
   }
   std::ranges::sort(files);
   return files;
+}
+
+// Recovery from a base backup renames its label, and leaves it there for good.
+std::string last_backup() {
+  std::optional<std::string> label = read_state_file("backup_label");
+  if (!label) label = read_state_file("backup_label.old");
+  return label ? core::concat(core::checksum(*label)) : "none";
 }
 
 void remove_unsafe_file() {
@@ -65,6 +70,8 @@ void CrashWatch::note_last_end(bool follows_crash, bool is_standby) {
   // Without the control file's word, a standby's file may be a copy of its primary's.
   if (!text || (is_standby && !is_preloaded())) return;
   UnsafeRun run = UnsafeRun::parse(*text);
+  // A base backup carries the file of a server that was still running.
+  if (!run.backup.empty() && run.backup != last_backup()) return;
   run.has_rebooted = run.boot_id != boot_id();
   if (!(is_preloaded() ? follows_crash : !run.is_preloaded)) return;
   // Without fsync, only the host's own crash loses anything.
@@ -83,8 +90,11 @@ void CrashWatch::note_last_end(bool follows_crash, bool is_standby) {
        "senzing_tune.diagnose() says what may have been lost."});
 }
 
-void CrashWatch::update(bool is_standby) {
-  UnsafeRun run{.boot_id = boot_id(), .is_preloaded = is_preloaded()};
+void CrashWatch::update(bool is_standby, bool loaders_commit_asynchronously) {
+  UnsafeRun run{.boot_id = boot_id(),
+                .is_preloaded = is_preloaded(),
+                .backup = written_ ? written_->backup : last_backup()};
+  if (!is_standby && loaders_commit_asynchronously) run.settings.insert("synchronous_commit");
   for (const char* name : {"fsync", "full_page_writes", "synchronous_commit"}) {
     if (!is_standby && read_setting(name) == "off") run.settings.insert(name);
   }

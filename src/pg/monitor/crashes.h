@@ -21,8 +21,8 @@ class CrashWatch {
  public:
   // Once after the shared memory was made, in a transaction.
   static void note_last_end(bool follows_crash, bool is_standby);
-  // At each check.
-  void update(bool is_standby);
+  // At each check, in a transaction.
+  void update(bool is_standby, bool loaders_commit_asynchronously);
   // As the launcher exits. With the preload, the control file tells how the run ended.
   static void end();
 

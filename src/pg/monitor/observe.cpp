@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "db/diagnose/durability.h"
 #include "db/monitor/tables.h"
 #include "pg/disk.h"
 #include "pg/guard/cluster.h"
@@ -29,7 +30,7 @@ std::vector<LoadProgress> read_loads() {
     load.reading.database = current_database();
     load.reading.at = load.reading.rows_changed_at = now();
     load.reading.next_xid = guard::next_ids().xid;
-    if (const auto disk = disk_under(tablespace)) load.disk_free_bytes = disk->free_bytes;
+    load.disk = disk_under(tablespace);
     loads.push_back(load);
   }
   return loads;
@@ -64,6 +65,11 @@ std::vector<core::monitor::IoRow> observe_io_periods() {
            figures_of(observe_io(guard::observe_cluster().databases), core::Seconds(0), is_timed)}};
 }
 
+std::vector<core::monitor::Filling> observe_volumes() {
+  if (!samples.exists()) return {};
+  return samples.read([](const Samples& all) { return all.volumes.to_vector(); });
+}
+
 std::vector<LoadProgress> observe_load() {
   if (!samples.exists()) return read_loads();
   // The copy comes first: beside a later reading of the sampler's, ours would look like a reset.
@@ -75,7 +81,9 @@ std::vector<LoadProgress> observe_load() {
     const auto series = readings.add(load.reading, core::monitor::reading_interval(naptime));
     load.reading = series.back();
     load.records_loaded = counts.update(load.reading, load.records_loaded);
-    load.rates = rates_over(series, std::chrono::minutes(5), load.disk_free_bytes);
+    load.rates = rates_over(series, std::chrono::minutes(5));
+    load.lately = rates_over(series, core::monitor::pace_window(naptime));
+    load.volumes = observe_volumes();
     load.trend = trend_of(series);
     load.pace = pace_of(series, naptime);
   }
@@ -88,7 +96,11 @@ void sample_load() {
   schemas.reserve(loads.size());
   for (const LoadProgress& load : loads) schemas.push_back(load.reading.schema);
   const core::Seconds interval = core::monitor::reading_interval(guard::current_settings().naptime);
+  const bool is_asynchronous =
+      !loads.empty() && !db::diagnose::list_asynchronous_committers(session()).empty();
   samples.update([&](Samples& all) {
+    all.asynchronous_databases.erase_if([](core::Oid each) { return each == current_database(); });
+    if (is_asynchronous) all.asynchronous_databases.add(current_database());
     all.counts.forget_other_schemas(current_database(), schemas);
     for (const LoadProgress& load : loads) {
       all.loads.add(load.reading, interval);

@@ -20,4 +20,7 @@ std::vector<core::monitor::LoadProgress> observe_load();
 // Keeps a reading of this database. Only the sampler calls it, so no monitor changes the samples.
 void sample_load();
 
+// Empty until the guard has watched them for a while.
+std::vector<core::monitor::Filling> observe_volumes();
+
 }  // namespace senzing_tune::pg::monitor

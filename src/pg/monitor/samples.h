@@ -8,6 +8,7 @@
 #include "core/monitor/history.h"
 #include "core/monitor/load.h"
 #include "core/monitor/schedule.h"
+#include "core/monitor/volumes.h"
 #include "pg/monitor/crashes.h"
 #include "pg/process.h"
 #include "pg/shared_area.h"
@@ -27,6 +28,11 @@ struct Samples {
   core::monitor::LoadReadings loads;
   core::monitor::StoreCounts counts;
   core::monitor::VacuumSpeed vacuum_speed;
+  core::FixedList<core::monitor::Filling, 32> volumes;
+  // The Senzing databases in which a role, or the database, has synchronous_commit off.
+  core::FixedList<core::Oid, 64> asynchronous_databases;
+  // The server's own value, which a session's hides from it.
+  std::optional<bool> commits_asynchronously;
   core::FixedList<Errand, 32> errands;
   bool is_restored = false;
   bool has_warned_of_saving = false;

@@ -32,9 +32,12 @@ std::string utf8(std::string_view text) {
 std::vector<core::report::Finding> findings_of(const core::diagnose::Facts& facts) {
   std::vector<core::report::Finding> findings;
   for (const core::diagnose::Finding& finding : core::diagnose::diagnose(facts)) {
+    const core::Wording action = render(finding.action, facts.reader);
     findings.push_back({utf8(core::word_for(finding.severity, core::diagnose::kSeverities)),
-                        utf8(finding.check_name), utf8(finding.object), utf8(finding.evidence),
-                        utf8(finding.action)});
+                        utf8(finding.check_name),
+                        utf8(finding.object),
+                        utf8(finding.evidence),
+                        {utf8(action.words), utf8(action.sql)}});
   }
   return findings;
 }

@@ -125,7 +125,8 @@ static ShimVacuum vacuum_of(const PgBackendStatus* backend) {
       .scanned_bytes = progress[PROGRESS_VACUUM_HEAP_BLKS_SCANNED] * BLCKSZ,
       .vacuumed_bytes = progress[PROGRESS_VACUUM_HEAP_BLKS_VACUUMED] * BLCKSZ,
       .phase = (int)Min(progress[PROGRESS_VACUUM_PHASE], PROGRESS_VACUUM_PHASE_FINAL_CLEANUP),
-      .dead_items = progress[PROGRESS_VACUUM_NUM_DEAD_ITEM_IDS]};
+      .dead_items = progress[PROGRESS_VACUUM_NUM_DEAD_ITEM_IDS],
+      .index_passes = progress[PROGRESS_VACUUM_NUM_INDEX_VACUUMS]};
 }
 
 const ShimError* shim_list_vacuums(ShimVacuum** vacuums, size_t* count, int* autovacuum_workers) {

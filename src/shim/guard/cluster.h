@@ -53,6 +53,7 @@ typedef struct ShimVacuum {
   int64_t vacuumed_bytes;
   int phase;
   int64_t dead_items;
+  int64_t index_passes;  // that have ended
 } ShimVacuum;
 
 SHIM_FALLIBLE shim_read_counters(ShimCounters* counters);

@@ -5,6 +5,7 @@
 #include "access/multixact.h"
 #include "access/relation.h"
 #include "access/xact.h"
+#include "commands/progress.h"
 #include "commands/vacuum.h"
 #include "nodes/makefuncs.h"
 #include "pgstat.h"
@@ -124,6 +125,15 @@ uint32_t shim_vacuum_target(void) {
       MyBEEntry != NULL && MyBEEntry->st_progress_command == PROGRESS_COMMAND_VACUUM;
 
   return vacuuming ? MyBEEntry->st_progress_command_target : InvalidOid;
+}
+
+bool shim_vacuum_is_in_indexes(void) {
+  int64 phase;
+
+  if (shim_vacuum_target() == InvalidOid) return false;
+  phase = MyBEEntry->st_progress_param[PROGRESS_VACUUM_PHASE];
+  return phase == PROGRESS_VACUUM_PHASE_VACUUM_INDEX ||
+         phase == PROGRESS_VACUUM_PHASE_INDEX_CLEANUP;
 }
 
 const ShimError* shim_update_database_age(void) { SHIM_CATCHING(vac_update_datfrozenxid()); }

@@ -29,6 +29,7 @@ SHIM_FALLIBLE shim_freeze(const uint32_t* relations, size_t count, ShimFreezeOpt
 
 // The relation that this process is vacuuming, or 0. After an error, it is valid until the abort.
 uint32_t shim_vacuum_target(void);
+bool shim_vacuum_is_in_indexes(void);
 
 // Call these in a transaction.
 SHIM_FALLIBLE shim_update_database_age(void);

@@ -94,7 +94,7 @@ void run(std::size_t slot) {
     });
   } catch (const core::Error& error) {
     const std::optional<Interruption> reason = host.reason_to_leave();
-    log.record("", reason ? Result{reason->outcome(), reason->describe()} : explain(error));
+    log.record("", reason ? explain(*reason) : explain(error));
   }
   pg::guard::shared_state.update(
       [&](pg::guard::GuardState& state) { state.lanes.at(slot).report = report; });

@@ -111,9 +111,9 @@ std::optional<Failure> LaneHost::vacuum(std::span<const core::Oid> relations, co
   if (slot_ != pg::guard::kSmallLaneSlot)
     pg::transaction([&how] { set_up_long_vacuum(how.cost_delay); });
   if (const auto reason = pg::guard::shared_state.update(enter))
-    return Failure{{reason->outcome(), reason->describe()}, 0, reason->cause};
+    return Failure{explain(*reason), 0, reason->cause};
   const core::Instant started = pg::now();
-  core::Oid reached = 0;
+  pg::guard::Reached reached;
   std::optional<Failure> failure;
   try {
     pg::guard::freeze(relations, how, reached);
@@ -121,7 +121,13 @@ std::optional<Failure> LaneHost::vacuum(std::span<const core::Oid> relations, co
   } catch (const core::Error& error) {
     failure =
         explain_failure(error, pg::guard::shared_state.update(leave), how, pg::now() - started);
-    failure->relation = reached;
+    failure->relation = reached.relation;
+    Result& result = failure->result;
+    if (reached.is_in_indexes && result.outcome == Outcome::kFailed &&
+        result.trouble != Trouble::kNoRoom && error.sqlstate() != core::sqlstate::kQueryCanceled)
+      result.trouble = Trouble::kBadIndex;
+    if (result.trouble == Trouble::kBadIndex)
+      pg::uncancellable_transaction([&result] { result.xid = pg::guard::next_ids().xid; });
   }
   pg::discard_cancel();
   return failure;

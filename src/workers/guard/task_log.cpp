@@ -16,7 +16,8 @@ void TaskLog::record(const std::string& relation, const core::guard::Result& res
   pg::guard::add_to_log({pg::wall_clock(), task_.database_name, pg::database_encoding(),
                          core::QualifiedName(relation), pg::guard::lane_of(slot_), result.outcome,
                          result.age_before, result.age_after, result.duration,
-                         core::Detail(result.detail), task_.freeze_now_call});
+                         core::Detail(result.detail), task_.freeze_now_call, result.trouble,
+                         result.xid});
   tally_.count(result.outcome);
   last_relation_ = relation;
   const bool is_trouble = result.outcome != Outcome::kFrozen &&

@@ -3,6 +3,7 @@
 #include "pg/error.h"
 #include "pg/guc.h"
 #include "pg/jobs/table.h"
+#include "pg/jobs/unfinished.h"
 #include "pg/process.h"
 #include "pg/transaction.h"
 #include "workers/load/load_jobs.h"
@@ -54,6 +55,9 @@ void run(std::int64_t id) {
                         "its worker was terminated or could not connect; see the server log");
     });
   });
+  // This comes first, because the caller is told that the job has started once it is taken.
+  if (const auto queued = pg::jobs::find_job(id); queued && queued->is_active())
+    pg::jobs::note_unfinished(core::jobs::Unfinished::of(queued->request));
   const std::optional<core::jobs::Job> taken = pg::jobs::take_job(id);
   if (!taken) return;
 
@@ -64,6 +68,7 @@ void run(std::int64_t id) {
       connect_as_caller(taken->request);
       work(job, swap);
     });
+    pg::jobs::forget_unfinished(core::jobs::Unfinished::of(taken->request));
     pg::jobs::end_job(id, State::kDone, "");
   } catch (const core::Error& error) {
     std::string reason = pg::jobs::find_job(id).value_or(*taken).cancel_reason.str();

@@ -7,6 +7,8 @@
 #include "pg/guard/locks.h"
 #include "pg/guard/shared_state.h"
 #include "pg/guc.h"
+#include "pg/headroom/capacity.h"
+#include "pg/jobs/unfinished.h"
 #include "pg/monitor/history_file.h"
 #include "pg/transaction.h"
 #include "workers/monitor/errands.h"
@@ -47,6 +49,7 @@ void Sampler::begin() {
   is_after_restart_ = pg::monitor::restore_history();
   pg::uncancellable_transaction([follows_crash = follows_crash] {
     pg::monitor::CrashWatch::note_last_end(follows_crash, pg::guard::is_standby());
+    pg::jobs::warn_of_unfinished();
   });
 }
 
@@ -92,7 +95,11 @@ void Sampler::send_on_errands(const Cluster& cluster) {
 }
 
 void Sampler::sample(const Cluster& cluster, const std::vector<Outlook>& outlooks) {
-  crashes_.update(cluster.is_standby);
+  crashes_.update(cluster.is_standby, samples.read([&cluster](const Samples& all) {
+    return std::ranges::any_of(all.asynchronous_databases, [&cluster](core::Oid database) {
+      return cluster.find_database(database) != nullptr;
+    });
+  }));
   const core::monitor::StoreCounts counts =
       samples.read([](const Samples& all) { return all.counts; });
   const Totals now{cluster.now, cluster.horizons.next, pg::monitor::observe_io(cluster.databases),
@@ -129,7 +136,13 @@ void Sampler::sample(const Cluster& cluster, const std::vector<Outlook>& outlook
         static_cast<double>(wait.backends);
   }
   const std::vector<double> speeds = free_speeds(cluster, outlooks);
+  volumes_.add(pg::headroom::observe_capacity());
+  const std::vector<core::monitor::Filling> volumes = volumes_.fillings();
+  const bool commits_asynchronously = pg::read_setting("synchronous_commit") == "off";
   samples.update([&](Samples& all) {
+    all.commits_asynchronously = commits_asynchronously;
+    all.volumes.clear();
+    for (const core::monitor::Filling& volume : volumes) all.volumes.add(volume);
     all.activity.add(activity);
     all.history.add(point);
     for (const double speed : speeds) all.vacuum_speed.add(speed, point.span);

@@ -38,6 +38,7 @@ class Sampler {
   bool is_after_restart_ = false;
   bool must_save_ = false;
   pg::monitor::CrashWatch crashes_;
+  core::monitor::VolumeTrends volumes_;
   core::monitor::ReadingSchedule readings_;
   std::optional<pg::DynamicWorker> on_errands_;
   core::Instant saved_at_ = pg::now();

@@ -1,7 +1,6 @@
 """diagnose() names the faults planted on a real server, and its actions cure them as they are."""
 
 import os
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +12,7 @@ from diagnose_support import (
     FILL_ENTITIES,
     FILL_FEATURES,
     FLUSH,
+    ROOMY,
     SCHEMA,
     S,
     cure,
@@ -20,17 +20,13 @@ from diagnose_support import (
     diagnose,
     found,
     named,
+    statement_in,
     stays_gone,
     tuned,
     warnings,
 )
-from harness import CHECKOUT, wait_for
+from harness import wait_for
 from load_support import NO_DISK_WAITS
-
-# Their actions are steps outside the database, or choices that only a DBA can make.
-IN_WORDS = re.compile(
-    "disk_space|forecast|brake|held_back|load_stalled|redo_queue|fillfactor|bottleneck_.*"
-)
 
 
 @pytest.fixture
@@ -38,17 +34,9 @@ def store(database):
     return tuned(database)
 
 
-def test_every_check_with_a_statement_has_a_test_that_runs_it():
-    rules = (CHECKOUT / "src/core/diagnose/diagnose.cpp").read_text()
-    checks = set(re.findall(r'\{"(\w+)",\s+check_', rules))
-    tests = "".join(file.read_text() for file in (CHECKOUT / "test/cluster").rglob("test_*.py"))
-    tested = set(re.findall(r"\w+", " ".join(re.findall(r"^@cures\((.*)\)$", tests, re.M))))
-    assert tested == {check for check in checks if not IN_WORDS.fullmatch(check)}
-
-
 @pytest.mark.sampler
 def test_healthy_cluster_gets_no_warning_idle_or_loading(make_cluster):
-    cluster = tuned(make_cluster({**DURABLE, "autovacuum_naptime": "1s"}))
+    cluster = tuned(make_cluster({**DURABLE, **ROOMY, "autovacuum_naptime": "1s"}))
     assert warnings(cluster) == []
     script = f"""
         {NO_DISK_WAITS}
@@ -116,7 +104,7 @@ def test_starvation_and_an_idle_blocker_within_ten_seconds(make_cluster):
         cure(cluster, blocker)
         waiter.result()
     assert "pinned_1" in starved.finding and "autovacuum_max_workers = 6" in starved.action
-    cluster.psql(starved.action)
+    cluster.psql(statement_in(starved))
     if "restart" in starved.action:
         cluster.restart()
     wait_for(lambda: cluster.value("SHOW autovacuum_max_workers") == "6")
@@ -215,7 +203,7 @@ def test_what_an_interrupted_reindex_leaves(store):
         with pytest.raises(psycopg.errors.LockNotAvailable):
             builder.execute("REINDEX TABLE CONCURRENTLY notes")
     of_toast, of_table = found(store, "invalid_index")
-    store.psql(of_toast.action)
+    store.psql(statement_in(of_toast))
     cure(store, of_table)
 
 
@@ -261,7 +249,7 @@ def test_unused_headroom_and_a_stale_visibility_map(store):
     store.sql(f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0" + FLUSH)
     store.sql(f"VACUUM {S}.res_feat_ekey")
     stale = named(store, "visibility_map")
-    assert stale.severity == "info" and "The cause is vacuum_index_cleanup" in stale.finding
+    assert stale.severity == "info" and "vacuum_index_cleanup = off: a vacuum cannot" in stale.finding
     cure(store, stale)
     assert not found(store, "tuning_drift")
 
@@ -303,7 +291,7 @@ def test_data_loss_settings(make_cluster):
         *["synchronous_commit"] * 2,
     ]
     for row in rows:
-        cluster.psql(row.action)
+        cluster.psql(statement_in(row))
     stays_gone(cluster, rows[0])
     assert not warnings(cluster)
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from diagnose_support import DURABLE, cures, cure, found, named, warnings
+from diagnose_support import DURABLE, ROOMY, cures, cure, found, named, warnings
 from guard_support import log_lines
 from harness import wait_for
 from load_support import NO_DISK_WAITS, RECORD, progress, running_load, wait_for_pace
@@ -19,7 +19,7 @@ BLOCKS = {
 
 @pytest.fixture
 def store(make_cluster):
-    cluster = make_cluster({**DURABLE, "synchronous_commit": "local"})
+    cluster = make_cluster({**DURABLE, **ROOMY, "synchronous_commit": "local"})
     cluster.load_v4_schema()
     cluster.sql("SELECT senzing_tune.apply_v4_schema()")
     cluster.sql("CREATE ROLE watcher LOGIN IN ROLE pg_monitor")
@@ -46,13 +46,15 @@ def test_the_root_blocker_is_named_whatever_it_holds_and_does(store, lock):
         wait_for(lambda: "12 sessions wait" in critical(store, "lock_wait").finding)
         finding = critical(store, "lock_wait")
         assert finding.object == f"process {blocker.info.backend_pid}"
-        assert "the lock that they wait for" in critical(store, "load_stalled").finding
+        wait_for(lambda: "(load_stalled)" in critical(store, "lock_wait").finding)
+        assert not found(store, "load_stalled")
         cure(store, finding)
         blocker.close()
         wait_for(lambda: not warnings(store), show=lambda: warnings(store))
 
 
 @pytest.mark.sampler
+@cures("load_stalled")
 def test_loaders_that_hang_are_a_stall_and_those_that_have_left_are_not(store):
     script = """\\set id random(1, 1000000000000)
         INSERT INTO dsrc_record (dsrc_id, record_id, ent_src_key) VALUES (1, :id, :id);"""
@@ -60,9 +62,12 @@ def test_loaders_that_hang_are_a_stall_and_those_that_have_left_are_not(store):
         wait_for_pace(store)
         loaders.send_signal(signal.SIGSTOP)
         wait_for(lambda: "has stopped" in named(store, "load_stalled", 30).finding)
-        assert "in the loaders" in named(store, "load_stalled").finding
+        assert "are idle. The cause is unknown." in named(store, "load_stalled").finding
     wait_for(lambda: not warnings(store), show=lambda: warnings(store))
     assert progress(store).records_loaded > 0
+    with store.connect() as idle:
+        idle.execute("TABLE dsrc_record LIMIT 1")
+        cure(store, named(store, "load_stalled"))
 
 
 def test_the_brake_shows_and_logs_while_it_works(store):

@@ -37,7 +37,7 @@ def test_stop_limit_names_the_holder(make_cluster, preload):
     worst = diagnose(cluster)[0]
     assert (worst.severity, worst.check_name, worst.object) == ("critical", "wraparound", "it's")
     assert "Writes have stopped" in worst.finding
-    cluster.psql(worst.action)
+    cluster.psql(statement_in(worst))
     assert not found(cluster, "horizon_held")
 
 
@@ -53,7 +53,7 @@ def test_wraparound_action_freezes_the_relation(make_cluster, preload):
     cluster.age_to(1_600_000_000)
     small = named(cluster, "wraparound")
     assert "75%" in small.finding and small.object.startswith("pg_")
-    cluster.psql(small.action)
+    cluster.psql(statement_in(small))
     if preload:
         large = named(cluster, "wraparound")
         assert large.object == f"{S}.res_feat_ekey"
@@ -194,7 +194,7 @@ def test_writes_have_stopped_and_there_is_no_guard(make_cluster):
         rows = diagnose(cluster)
         for row in rows:
             if "Writes have stopped" in rows[0].finding:
-                assert not re.search(r"restart|senzing_tune\.\w+\(|ALTER TABLE", row.action), row
+                assert not re.search(r"restart|\.(?!diagnose)\w+\(|ALTER TABLE", row.action), row
             if row.check_name != "wraparound":
                 continue
             if row.action.endswith("\\gexec"):

@@ -52,7 +52,7 @@ def test_they_survive_a_restart_and_a_crash_without_an_xid(make_cluster):
         lambda text: b"",
         lambda text: text[:len(text) // 2],
         lambda text: text.replace(b"sample 1", b"sample 2", 1),
-        lambda text: text.replace(b"format 1", b"format 9"),
+        lambda text: text.replace(b"format 2", b"format 9"),
     ],
     ids=["empty", "cut", "changed", "later format"],
 )

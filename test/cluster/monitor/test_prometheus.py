@@ -184,6 +184,12 @@ def test_sql_exporter_feeds_the_same_alerts(programs, make_cluster, tmp_path, pr
             wait_for(lambda: not missing(), show=missing)
             assert not query("sql_exporter_last_scrape_failed > 0")
 
+        revoke = "REVOKE EXECUTE ON FUNCTION senzing_tune.diagnose FROM pg_monitor"
+        cluster.sql(revoke)
+        wait_for(lambda: query('ALERTS{alertname=~".*Stale", query="senzing_tune_diagnose"}'))
+        cluster.sql("GRANT EXECUTE ON FUNCTION senzing_tune.diagnose TO pg_monitor")
+        wait_for(lambda: "MetricsStale" not in alerts(), show=alerts)
+
         cluster.stop()
         wait_for(lambda: "MetricsStale" in alerts(), show=alerts)
 

@@ -2,6 +2,7 @@
 
 import functools
 
+from advice_support import follow
 from guard_support import accepts_writes
 from harness import wait_for
 
@@ -9,6 +10,8 @@ SCHEMA = 'O\'dd; "Name"'
 S = '"O\'dd; ""Name"""'
 # The harness turns fsync off, which is a finding.
 DURABLE = {"fsync": True}
+# So is a load on initdb's cache.
+ROOMY = {"shared_buffers": "160MB"}
 FLUSH = "; SELECT pg_stat_force_next_flush()"
 FILL_ENTITIES = (
     f"INSERT INTO {S}.res_ent (res_ent_id, locking_id) SELECT generate_series(1, 40000), 0"
@@ -60,11 +63,12 @@ def cures(*checks):
 
 def statement_in(finding):
     """The whole action, or the SQL that a step in words ends with."""
-    return finding.action.rpartition("run: ")[2]
+    return finding.action.rpartition("un: ")[2]
 
 
 def cure(database, finding, **where):
-    database.psql(statement_in(finding), **where)
+    """As the role that `watcher` was told to ask, or else as itself."""
+    follow(database, finding.action, "watcher", **where)
     stays_gone(database, finding)
 
 

@@ -24,8 +24,9 @@ NO_DISK_WAITS = "SET synchronous_commit = off;"
 
 
 @contextmanager
-def running_load(database, script=RECORD, clients=4, rate=RATE):
+def running_load(database, script=RECORD, clients=4, rate=RATE, prepared=False, reconnects=False):
     command = ["-n", f"-c{clients}", f"-R{rate}", "-L1000", "-T600", "-f-"]
+    command += ["-Mprepared"] * prepared + ["--connect"] * reconnects
     with subprocess.Popen(
         [database.installation.bindir / "pgbench", *command], env=database.client_environment(),
         stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True,

@@ -7,6 +7,7 @@
 
 #include "../schema/datastores.h"
 #include "core/diagnose/diagnose.h"
+#include "core/guard/freezing.h"
 
 namespace senzing_tune::core::diagnose {
 namespace {
@@ -64,7 +65,8 @@ Facts healthy() {
                                    .all_visible_pct = 80,
                                    .last_vacuum = facts.now - 1h});
   }
-  store(facts).progress = {5min, 0, 100h, std::int64_t{1} << 40};
+  store(facts).load = {.disk = Disk{1, std::int64_t{1} << 40},
+                       .rates = {.span = 5min, .redo_rows_per_second = 0, .bytes_per_second = 1e6}};
   facts.waits = {{"CPU", "CPU", 60}, {"Client", "ClientRead", 30}, {"IO", "DataFileRead", 10}};
   facts.wait_samples = 30'000;
   return facts;
@@ -110,7 +112,7 @@ void block(Facts& facts, Seconds wait) {
 
 void slow_to(Facts& facts, double rows_a_second) {
   facts.loaders = {5, 5, "IO:DataFileRead"};
-  store(facts).progress.pace = {rows_a_second, 1000, 1min};
+  store(facts).load.pace = {rows_a_second, 1000, 1min};
 }
 
 using Change = std::function<void(Facts&)>;
@@ -149,22 +151,22 @@ std::vector<Case> cases() {
      [](Facts& f) { f.cluster.members = {3'000'000, 4'000'000};
                     f.oldest_in_multixacts = {"s.wide", "", f.cluster.oldest_ages().mxid, 1 << 30}; },
      [](Facts& f) { f.cluster.members = {2'000'000, 4'000'000}; }},
-    {"disk_space", kWarning, "in 3.0 h", "Enlarge", [](Facts& f) { store(f).progress.time_to_disk_full = 3h; },
-     [](Facts& f) { store(f).progress.measured_over = 2s; }},
+    {"disk_space", kWarning, "in 3.0 h", "Enlarge", [](Facts& f) { store(f).load.rates.bytes_per_second = 0x1p40 / 10800; },
+     [](Facts& f) { store(f).load.rates.span = 2s; }},
     {"idle_blocker", kWarning, "blocks 3 sessions", "pid = 42 AND",
      [](Facts& f) { f.idle_blockers = {{42, "role x", 6s, 6s, 3}}; },
      [](Facts& f) { f.idle_blockers.at(0).idle_for = 50ms; }},
-    {"forecast", kWarning, "the disk cannot hold", "Add",
-     [](Facts& f) { f.forecast = {.verdict = forecast::Verdict::kDiskFull, .advice = "Add", .disk_lasts = false}; },
+    {"forecast", kWarning, "the age reaches 1600000000", "Add",
+     [](Facts& f) { f.forecast = {.verdict = forecast::Verdict::kAtRisk, .advice = "Add", .peak_xid_age = 1'600'000'000}; },
      [](Facts& f) { f.forecast.verdict = forecast::Verdict::kOk; }},
     {"unsafe_crash", kCritical, "may be torn", "clear_crashes();",
      [](Facts& f) { f.crashes = {{f.now, {{"full_page_writes"}, "", true, true}}}; }, [](Facts& f) { f.is_on_zfs = true; }},
-    {"lock_wait", kWarning, "2 sessions wait behind process 42", "terminate_backend(42)",
+    {"lock_wait", kWarning, "behind process 42 (role x)", "terminate_backend(42)",
      [](Facts& f) { block(f, 6s); }, [](Facts& f) { block(f, 2s); }},
     {"lock_wait", kCritical, "process 42", "(42)", [](Facts& f) { slow_to(f, 0); block(f, 6s); },
      [](Facts& f) { f.contenders.at(0).blocked_by = {44}; }},
     {"lock_wait", kWarning, "queued between", "cancel_backend(43)",
-     [](Facts& f) { block(f, 6s); f.contenders.at(0).is_vacuum = true; f.contenders.at(1).is_loader = false; f.contenders.at(2).waiting_for = 6s; },
+     [](Facts& f) { block(f, 6s); f.contenders.at(1).is_loader = false; f.contenders.at(2).waiting_for = 6s; },
      [](Facts& f) { f.contenders.pop_back(); }},
     {"brake", kWarning, "at work", "age falls", [](Facts& f) { f.brake_per_xid = 10ms; }, [](Facts& f) { f.cluster.is_standby = true; }},
     {"load_stalled", kWarning, "IO:DataFileRead", "waits", [](Facts& f) { slow_to(f, 200); }, [](Facts& f) { slow_to(f, 300); }},
@@ -214,7 +216,7 @@ std::vector<Case> cases() {
      [](Facts& f) { f.unsafe_settings = {{"full_page_writes", "SYSTEM"}}; }, [](Facts& f) { f.is_on_zfs = true; }},
     {"invalid_index", kWarning, "of s.t is invalid", "REINDEX INDEX CONCURRENTLY s.i;",
      [](Facts& f) { f.invalid_indexes = {{"i", "s.i", "s.t"}}; }, [](Facts& f) { f.invalid_indexes = {}; }},
-    {"invalid_index", kWarning, "left it behind", "DROP INDEX CONCURRENTLY s.i_ccnew1;",
+    {"invalid_index", kWarning, "left behind", "DROP INDEX CONCURRENTLY s.i_ccnew1;",
      [](Facts& f) { f.invalid_indexes = {{"i_ccnew1", "s.i_ccnew1", "s.t"}}; }, [](Facts& f) { f.invalid_indexes = {}; }},
     {"tuning_drift", kWarning, "fillfactor is 50 where the tuning set 80", "ALTER TABLE s.obs_ent SET (fillfactor = '80');",
      [](Facts& f) { relation(f, "obs_ent").options["fillfactor"] = "50"; }, [](Facts& f) { store(f).saved = {}; }},
@@ -223,16 +225,16 @@ std::vector<Case> cases() {
     {"bloat", kWarning, "47% of its rows", "on) s.res_ent;", bloat, [](Facts& f) { hold(f, guard::HolderKind::kTransaction, 5); }},
     {"bloat", kInfo, "due at 2000000", "on) s.res_ent;", [](Facts& f) { table(f, "res_ent").live_rows = 100'000; },
      [](Facts& f) { table(f, "res_ent").dead_rows = 9000; }},
-    {"bloat", kWarning, "was due at 50000 and", "on) s.res_ent;",
+    {"bloat", kWarning, "was due at 50000. No vacuum of it is running", "on) s.res_ent;",
      [](Facts& f) { table(f, "res_ent").live_rows = 100'000; f.autovacuum.max_threshold = 50'000; },
      [](Facts& f) { table(f, "res_ent").dead_rows = 9000; }},
-    {"visibility_map", kWarning, "The cause is vacuum_index_cleanup", "index_cleanup => 'auto'",
+    {"visibility_map", kWarning, "has vacuum_index_cleanup = off", "index_cleanup => 'auto'",
      [](Facts& f) { f.is_load_over = true; table(f, "res_feat_ekey").all_visible_pct = 15; },
      [](Facts& f) { relation(f, "res_feat_ekey").indexes.at(0).sql_included = {}; }},
     {"visibility_map", kInfo, "until the next vacuum", "VACUUM (INDEX_CLEANUP on) s.res_feat_ekey;",
      [](Facts& f) { table(f, "res_feat_ekey").all_visible_pct = 15; table(f, "res_feat_ekey").inserts_since_vacuum = 8'000'000; },
      [](Facts& f) { table(f, "res_feat_ekey").all_visible_pct.reset(); }},
-    {"redo_queue", kWarning, "grew by 300", "sendToRedo", [](Facts& f) { store(f).progress.redo_rows_per_second = 300; },
+    {"redo_queue", kWarning, "grew by 300", "sendToRedo", [](Facts& f) { store(f).load.rates.redo_rows_per_second = 300; },
      [](Facts& f) { table(f, "sys_eval_queue").live_rows = 500; }},
     {"bottleneck_proc_array", kWarning, "30.0 of 100.0 active", "fewer loader threads", waiting("IPC", "ProcarrayGroupUpdate", 30), more_work},
     {"bottleneck_buffer_mapping", kWarning, "(30%)", "shared_buffers", waiting("LWLock", "BufferMapping", 30), more_work},
@@ -242,7 +244,7 @@ std::vector<Case> cases() {
     {"bottleneck_eviction", kWarning, "dirty buffers", "bgwriter_lru_maxpages", waiting("IO", "DataFileWrite", 30), more_work},
     {"bottleneck_reads", kWarning, "s.lib_feat has 70%", "RAM",
      [](Facts& f) { waiting("IO", "AioIoCompletion", 50)(f); table(f, "lib_feat").cache_miss_pct = 70; }, more_work},
-    {"bottleneck_wal", kWarning, "images are about 90%", "full_page_writes",
+    {"bottleneck_wal", kWarning, "images are about 90%", "bulk_load",
      [](Facts& f) { waiting("LWLock", "WALWrite", 70)(f); f.io.full_page_image_pct = 90; }, more_work},
     {"bottleneck_wal", kInfo, "0.9 of 1.0", "syncs faster", [](Facts& f) { f.waits = {{"IO", "WalSync", 0.9}, {"CPU", "CPU", 0.1}}; },
      waiting("Client", "ClientRead", 5)},
@@ -263,6 +265,30 @@ std::vector<Case> cases() {
      [](Facts& f) { table(f, "res_ent").live_rows = 10; }},
     {"feature_store", kInfo, "cannot be told", "superuser", [](Facts& f) { store(f).features_null_pct.reset(); },
      [](Facts& f) { store(f).features_null_pct = 1; }},
+    {"wal_kept", kWarning, "whose last attempt failed", "pg_stat_archiver",
+     [](Facts& f) { f.capacity = {.wal_position = 1 << 25, .keepers = {{headroom::Keeper::Kind::kArchiver, "", 0, true}}}; },
+     [](Facts& f) { f.capacity.keepers.at(0).is_stuck = false; }},
+    {"synchronous_standby", kCritical, "\"far\" is 64.0 MB behind", "synchronous_standby_names = ''",
+     [](Facts& f) { f.commits = {9, 20s, "far", {{"far", 64 << 20}}}; }, [](Facts& f) { f.commits.longest_wait = 5ms; }},
+    {"vacuum_failed", kWarning, "in an index", "REINDEX TABLE CONCURRENTLY s.obs_ent;",
+     [](Facts& f) { f.failed_vacuums = {{{.sql_relation = "s.obs_ent", .trouble = guard::Trouble::kBadIndex}}}; },
+     [](Facts& f) { f.failed_vacuums = {}; }},
+    {"slow_vacuum", kWarning, "out of its scan of the heap for 2.0 h", "takeover_age = 550000000;",
+     [](Facts& f) { f.guard = Guard{.vacuums = {{.vacuum = {.pid = 9, .is_autovacuum = true}, .sql_relation = "s.t",
+                                                  .xid_age = 900'000'000, .is_in_time = false, .stalled_for = 2h}}}; },
+     [](Facts& f) { f.cluster.settings.takeover_age = 550'000'000; }},
+    {"sequential_scans", kWarning, "500 sequential scans", "ANALYZE s.lib_feat;",
+     [](Facts& f) { store(f).load.lately.scans.at(0) = store(f).load.rates.scans.at(0) = {500, 500'000'000}; },
+     [](Facts& f) { store(f).load.rates.scans.at(0) = {3, 500'000'000}; }},
+    {"no_senzing_tables", kWarning, "no Senzing tables", "(\"G2\")",
+     [](Facts& f) { f.has_no_store = true; f.other_datastores = {"G2"}; }, [](Facts& f) { f.has_no_store = false; }},
+    {"unfinished_job", kWarning, "may not have been cleaned", "finish_load(schema_name => 's');",
+     [](Facts& f) { f.unfinished_jobs = {{5, jobs::Kind::kFinishLoad, "s"}}; },
+     [](Facts& f) { f.unfinished_jobs.at(0).kind = jobs::Kind::kSwap; }},
+    {"unlogged_table", kWarning, "s.obs_ent is UNLOGGED", "ALTER TABLE s.obs_ent SET LOGGED;",
+     [](Facts& f) { relation(f, "obs_ent").is_unlogged = true; }, [](Facts& f) { relation(f, "obs_ent").is_unlogged = false; }},
+    {"bottleneck_other", kWarning, "locks on entities (Lock:advisory)", "Shuffle", waiting("Lock", "advisory", 70), more_work},
+    {"bottleneck_other", kWarning, "wait for LWLock:Novel.", "wait events", waiting("LWLock", "Novel", 70), more_work},
     {"fillfactor", kInfo, "One snapshot", "lower", [](Facts& f) { table(f, "obs_ent").newpage_pct = 60; },
      [](Facts& f) { table(f, "obs_ent").newpage_pct = 20; }},
     {"fillfactor", kInfo, "30% of each page", "higher", [](Facts& f) { table(f, "res_feat_ekey").updates = 100; },
@@ -286,7 +312,7 @@ TEST(Diagnose, EachFaultIsNamedOnceAndItsLookalikeIsNot) {
     for (const Finding& finding : found) {
       EXPECT_EQ(finding.severity, each.severity);
       EXPECT_PRED_FORMAT2(testing::IsSubstring, each.evidence, finding.evidence);
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, each.action, finding.action);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, each.action, render(finding.action).text());
     }
     each.excuse(facts);
     EXPECT_EQ(std::ranges::count(judge(facts), each.rule, &Finding::check_name), 0);
@@ -298,10 +324,17 @@ TEST(Diagnose, EveryRuleHasACase) {
     EXPECT_GT(std::ranges::count(cases(), rule.name, &Case::rule), 0) << rule.name;
 }
 
-Facts after(guard::Outcome outcome, const std::string& detail, bool is_elsewhere) {
+Facts after(const guard::Result& result, bool is_elsewhere) {
   Facts facts = healthy();
   age_to(facts, 1'600'000'000);
-  facts.attempts = {{facts.now - 1min, "g2", "s.lib_feat", outcome, 1'599'000'000, detail}};
+  facts.attempts = {{.logged_at = facts.now - 1min,
+                     .database = "g2",
+                     .sql_relation = "s.lib_feat",
+                     .outcome = result.outcome,
+                     .age_before = 1'599'000'000,
+                     .detail = result.detail,
+                     .trouble = result.trouble,
+                     .xid = result.xid}};
   if (is_elsewhere) {
     facts.cluster.databases.push_back({6, 10, "here", {kNextXid, 1}});
     facts.database = 6;
@@ -312,40 +345,43 @@ Facts after(guard::Outcome outcome, const std::string& detail, bool is_elsewhere
 
 TEST(Diagnose, EveryLoggedFailureIsQuotedAndGetsItsOwnStep) {
   using enum guard::Outcome;
-  const std::vector<std::tuple<guard::Outcome, std::string, std::string>> failures{
-      {kSkipped, "too little room on the volume of pg_wal", "Enlarge that volume"},
-      {kFailed, "could not extend file (SQLSTATE 53100)", "Enlarge that volume"},
-      {kFailed, "found xmin 7 from before relfrozenxid 9 (SQLSTATE XX001)", "WHERE xmin = '7';"},
-      {kFailed, "could not access status of transaction 7 (SQLSTATE 58P01)", "Remove the cause"},
-      {kSkipped, "waited too long for a lock on an index", "End the session"},
-      {kYielded, "process 7 was waiting for its lock", "TRUNCATE off) s.lib_feat;"},
-      {kNoProgress, "VACUUM did not advance its frozen IDs", "xmin_holders"}};
-  for (const auto& [outcome, detail, step] : failures) {
+  const auto error = [](const char* sqlstate, const char* text) {
+    return guard::explain(Error(sqlstate, {text}));
+  };
+  const std::vector<std::pair<guard::Result, std::string>> failures{
+      {{kSkipped, "in any words", guard::Trouble::kNoRoom}, "Enlarge that volume"},
+      {error("53100", "could not extend file"), "Enlarge that volume"},
+      {error("XX001", "found xmin 7 from before relfrozenxid 9"), "WHERE xmin = '7';"},
+      {error("58P01", "could not access status of transaction 7"), "Remove the cause"},
+      {error("55P03", "lock timeout"), "the session that is in the way"},
+      {{kYielded, "process 7 was waiting for its lock"}, "TRUNCATE off) s.lib_feat;"},
+      {{kNoProgress, "VACUUM did not advance its frozen IDs"}, "xmin_holders"}};
+  for (const auto& [result, step] : failures) {
     for (const bool is_elsewhere : {false, true}) {
-      const Finding finding = judge(after(outcome, detail, is_elsewhere)).at(0);
+      const Finding finding = judge(after(result, is_elsewhere)).at(0);
       EXPECT_EQ(finding.object, "s.lib_feat");
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, detail, finding.evidence);
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, step, finding.action);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, result.detail, finding.evidence);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, step, render(finding.action).text());
     }
   }
 }
 
 TEST(Diagnose, AFailureOfAnotherTimeIsNotQuoted) {
-  Facts here = after(guard::Outcome::kFailed, "mishap", false);
+  Facts here = after({guard::Outcome::kFailed, "mishap"}, false);
   here.oldest_relation = {"s.lib_feat", "", 1'600'000'000, 0, {}, here.now};
-  Facts elsewhere = after(guard::Outcome::kFailed, "mishap", true);
-  elsewhere.attempts.at(0).xid_age = 50'000'000;
+  Facts elsewhere = after({guard::Outcome::kFailed, "mishap"}, true);
+  elsewhere.attempts.at(0).age_before = 50'000'000;
   for (const Facts& facts : {here, elsewhere})
     EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "mishap", judge(facts).at(0).evidence);
 }
 
 TEST(Diagnose, ALackOfRoomCountsForOtherRelationsUntilOneIsFrozen) {
-  Facts facts = after(guard::Outcome::kSkipped, "too little room", false);
+  Facts facts = after({guard::Outcome::kSkipped, "", guard::Trouble::kNoRoom}, false);
   facts.attempts.at(0).sql_relation = "s.another";
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "Enlarge", judge(facts).at(0).action);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "Enlarge", render(judge(facts).at(0).action).text());
   facts.attempts.insert(facts.attempts.begin(),
-                        {facts.now, "g2", "s.third", guard::Outcome::kFrozen});
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "VACUUM", judge(facts).at(0).action);
+                        {facts.now, "g2", "s.third", guard::Lane::kSmall, guard::Outcome::kFrozen});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "VACUUM", render(judge(facts).at(0).action).text());
 }
 
 TEST(Diagnose, ARuleThatThrowsTakesNoOtherWithIt) {
@@ -355,6 +391,17 @@ TEST(Diagnose, ARuleThatThrowsTakesNoOtherWithIt) {
   const Findings found = diagnose(healthy(), two);
   EXPECT_EQ(found.at(0).check_name, "sound");
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "mishap", found.at(1).evidence);
+}
+
+TEST(Diagnose, NoFindingAsksForMoreLoadOrMoreDiskWhileAnotherAsksForLess) {
+  Facts facts = healthy();
+  facts.waits = {{"Client", "ClientRead", 400}, {"LWLock", "ProcArray", 50}};
+  bloat(facts);
+  store(facts).load.rates.bytes_per_second = 1e10;
+  const Findings found = judge(facts);
+  EXPECT_EQ(std::ranges::count(found, "bottleneck_proc_array", &Finding::check_name), 1);
+  EXPECT_EQ(std::ranges::count(found, "bottleneck_application", &Finding::check_name), 0);
+  EXPECT_TRUE(std::ranges::find(found, "bloat", &Finding::check_name)->action.steps.empty());
 }
 
 TEST(Diagnose, TheWorstComesFirst) {

@@ -1,8 +1,8 @@
-// A billion-record load at the guide's scale. bench/README.md states the model and the results.
+// The guard's policy over a simulated load of a billion records. No real load has checked the model
+// at this scale, so its figures compare policies and predict nothing.
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "core/forecast/world.h"
 
@@ -16,6 +16,9 @@ constexpr Oid kTemplate0 = 2;
 constexpr double kDefaultThrottle = 37e6;
 // The least that the benchmark guard_freeze has measured.
 constexpr double kReadAheadGain = 1.4;
+
+constexpr AutovacuumOptions kGuidesOptions{
+    .insert_threshold = 50e6, .insert_scale_factor = 0, .freeze_min_age = 0};
 
 struct Load {
   const char* name;
@@ -50,9 +53,7 @@ World world_for(const Load& load) {
   world.machine = {.vacuum_speed = load.speed,
                    .autovacuum_budget = load.is_throttled ? kDefaultThrottle : 0,
                    .disk_speed = 6 * load.speed,
-                   .read_ahead_gain = kReadAheadGain,
-                   .xids_until_due = load.follows_guide ? 25 * kMillion : 0,
-                   .freeze_min_age = load.follows_guide ? 0 : 50 * kMillion};
+                   .read_ahead_gain = kReadAheadGain};
   world.cluster.settings = {
       .mode = load.has_guard ? Mode::kOn : Mode::kOff,
       .naptime = Seconds(60),
@@ -66,7 +67,9 @@ World world_for(const Load& load) {
                .bytes_per_xid = terabytes * 1e12 / kLoadXids,
                .reread_share = is_updated ? 0.5 : 0,
                .has_dead_rows = is_updated,
-               .cleans_indexes = !(load.follows_guide && guide_skips_cleanup)});
+               .cleans_indexes = !(load.follows_guide && guide_skips_cleanup),
+               .options = load.follows_guide ? kGuidesOptions : AutovacuumOptions{},
+               .per_xid = {.inserted = 2}});
   };
   world.add({.database = kSenzing, .relation = {.scope = Scope::kCatalog}});
   add(2.5, false);  // lib_feat
@@ -98,12 +101,6 @@ Result run(const Load& load) {
   result.target_age = world.cluster.thresholds.target.xid;
   result.takeovers = world.cancelled.size();
   result.warnings = world.warnings.size();
-  std::printf(
-      "%-26s %2d workers, %-11s %3.0f MB/s: %3.0f%% loaded, peak age %4.0f million, %3.0f TB "
-      "vacuumed, %3ld index passes skipped\n",
-      load.name, load.workers, load.is_throttled ? "throttled," : "unthrottled,", load.speed / 1e6,
-      100.0 * world.xids_used / kLoadXids, result.peak_age / 1e6, world.bytes_vacuumed / 1e12,
-      static_cast<long>(world.index_passes_skipped));
   return result;
 }
 

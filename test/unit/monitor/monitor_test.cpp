@@ -64,7 +64,7 @@ TEST(Load, ComparesWithFiveMinutesAgoInTheSameDatastoreAndNotAcrossAReset) {
   const auto read = [&readings](double seconds, Oid schema, std::int64_t records) {
     const Series series =
         readings.add({.schema = schema, .at = at(seconds), .records = records}, 10s);
-    const std::optional<Seconds> span = rates_over(series, 5min, std::nullopt).span;
+    const std::optional<Seconds> span = rates_over(series, 5min).span;
     return span ? at(seconds) - *span : kNever;
   };
 
@@ -79,12 +79,11 @@ TEST(Load, ComparesWithFiveMinutesAgoInTheSameDatastoreAndNotAcrossAReset) {
 TEST(Load, RatesHoldAcrossTheXidWrap) {
   const LoadRates rates =
       rates_between({.at = at(0), .next_xid = 0xFFFFFF00, .records = 0, .bytes = 0},
-                    {.at = at(10), .next_xid = 744, .records = 100, .bytes = 5000}, 50'000);
+                    {.at = at(10), .next_xid = 744, .records = 100, .bytes = 5000});
 
   EXPECT_EQ(rates.records_per_second, 10);
   EXPECT_EQ(rates.xids_per_record, 10);
   EXPECT_EQ(rates.bytes_per_record, 50);
-  EXPECT_EQ(rates.time_to_disk_full, 100s);
 }
 
 TEST(Load, AStandstillDoesNotBecomeTheUsualPace) {

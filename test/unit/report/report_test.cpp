@@ -66,7 +66,7 @@ TEST(ReportFormat, Values) {
 
 TEST(ReportPage, VerdictIsTheWorstOfFindingsAndAge) {
   Facts facts = healthy();
-  facts.findings = {{"info", "", "", "", ""}};
+  facts.findings = {{"info", "", "", "", {}}};
   EXPECT_EQ(headline(facts), "Healthy");
   facts.findings[0].severity = "warning";
   EXPECT_EQ(headline(facts), "Needs attention");
@@ -83,7 +83,7 @@ TEST(ReportPage, EscapesEveryFact) {
   const std::string text = "<i>";
   Facts facts = healthy();
   facts.cluster_name = facts.database = facts.server_version = facts.guard->mode = text;
-  facts.findings = {{text, text, text, text, text}};
+  facts.findings = {{text, text, text, text, {text, text}}};
   facts.tables = {{text, "", {{text, Format::kCount}}, {{text}}}, {text, text}};
   EXPECT_THAT(page(facts), AllOf(HasSubstr("&#60;i&#62;"), Not(HasSubstr(text))));
 }

@@ -1,0 +1,17 @@
+// Settings that are off for the server, or for a role or a database of their own.
+#pragma once
+
+#include <vector>
+
+#include "core/diagnose/facts.h"
+#include "db/session.h"
+
+namespace senzing_tune::db::diagnose {
+
+// The roles and databases whose own synchronous_commit is off, as far as they can load into this
+// one.
+std::vector<core::diagnose::ScopedSetting> list_asynchronous_committers(Session& session);
+
+void add_settings_that_are_off(Session& session, core::diagnose::Facts& facts);
+
+}  // namespace senzing_tune::db::diagnose
