@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "client/connection.h"
 #include "client/output.h"
 #include "core/guard/settings.h"
 #include "core/schema/plan.h"
@@ -21,17 +22,25 @@ struct TuningOptions {
 
 struct SwapOptions {
   core::swap::Aim aim = core::swap::Aim::kTune;
-  std::optional<std::int64_t> free_bytes{};
   bool is_one_of_several = false;
 };
 
 struct GuardOptions {
   core::guard::GuardSettings settings{};
-  std::optional<std::int64_t> free_bytes{};
+  // Without it, the target age if the role may cancel an autovacuum.
+  std::optional<std::int64_t> takeover_age{};
   bool once = false;
 };
 
+struct SettingsOptions {
+  core::settings::Request host{};  // one machine, which the nodes on it share
+  std::optional<core::settings::Provider> provider{};
+  std::optional<int> server_version{};  // in place of asking the servers
+};
+
 namespace schema {
+Result turn_index_cleanup_on(Connection& connection, const Node& node,
+                             const core::schema::Schema& schema, bool dry_run);
 Result apply(const Node& node, TuningOptions options);
 Result revert(const Node& node, bool dry_run);
 }  // namespace schema
@@ -59,9 +68,16 @@ std::string join(const std::vector<Node>& nodes, const std::vector<Result>& resu
 }  // namespace report
 
 namespace settings {
-// `host` describes one machine, which the nodes on it share.
-std::vector<Result> run(const std::vector<Node>& nodes, const core::settings::Request& host,
-                        std::optional<core::settings::Provider> provider);
-}  // namespace settings
+std::vector<Result> run(const std::vector<Node>& nodes, const SettingsOptions& options);
+}
+
+namespace forecast {
+std::vector<Result> run(const std::vector<Node>& nodes, std::int64_t records,
+                        core::Seconds sample_time);
+}
+
+namespace load {
+Result finish(const Node& node, bool dry_run);
+}
 
 }  // namespace senzing_tune::client

@@ -1,13 +1,14 @@
 #include <libpq-fe.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 
 #include "client/connection.h"
+#include "client/vital_signs.h"
 #include "core/parse.h"
 #include "core/schema/lock_wait.h"
 #include "core/text.h"
+#include "core/utf8.h"
 
 namespace senzing_tune::client {
 
@@ -17,28 +18,21 @@ using core::concat;
 using core::quote_literal;
 using ResultHandle = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
-constexpr std::string_view kCannotConnect = "08001";
 constexpr std::string_view kConnectionLost = "08006";
 constexpr const char* kPinnedPath = "pg_catalog, pg_temp";
 
-PGconn* connect_to(const Parameters& given) {
-  // A server that has failed over may never answer again.
-  Parameters all{{"fallback_application_name", "senzing-tune"},
-                 {"keepalives_idle", "30"},
-                 {"keepalives_interval", "10"},
-                 {"keepalives_count", "3"},
-                 {"tcp_user_timeout", "60000"}};
-  if (std::getenv("PGCONNECT_TIMEOUT") == nullptr) all["connect_timeout"] = "10";
-  for (const auto& [keyword, value] : given) all[keyword] = value;
-  std::vector<const char*> keywords;
-  std::vector<const char*> values;
-  for (const auto& [keyword, value] : all) {
-    keywords.push_back(keyword.c_str());
-    values.push_back(value.c_str());
-  }
-  keywords.push_back(nullptr);
-  return PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/0);
-}
+// A server that has been asked to cancel a statement answers at once, unless it hangs.
+constexpr core::Seconds kLongestWaitAfterSignal{5};
+
+// These are only niceties, so a server may refuse any, as one on Windows does the first. With them
+// a session whose client is gone or stalled gives up its locks.
+constexpr const char* kNiceties[][2] = {{"client_connection_check_interval", "1s"},
+                                        {"idle_in_transaction_session_timeout", "60s"},
+                                        {"tcp_keepalives_idle", "30"},
+                                        {"tcp_keepalives_interval", "10"},
+                                        {"tcp_keepalives_count", "3"},
+                                        {"tcp_user_timeout", "60000"},
+                                        {"jit", "off"}};
 
 std::string field(const PGresult* result, int code) {
   const char* text = PQresultErrorField(result, code);
@@ -54,7 +48,7 @@ core::Error failure_of(const PGconn* handle, std::string_view sqlstate) {
   return {sqlstate, {core::join(core::split(PQerrorMessage(handle), "\n\t"), " ")}};
 }
 
-std::vector<db::Row> rows_of(const PGresult* result) {
+std::vector<db::Row> rows_of(const PGresult* result, const Encoding& encoding) {
   auto names = std::make_shared<std::vector<std::string>>();
   for (int column = 0; column < PQnfields(result); ++column)
     names->emplace_back(PQfname(result, column));
@@ -62,7 +56,8 @@ std::vector<db::Row> rows_of(const PGresult* result) {
   for (int row = 0; row < PQntuples(result); ++row) {
     std::vector<core::Cell> cells(names->size());
     for (int column = 0; column < PQnfields(result); ++column) {
-      if (PQgetisnull(result, row, column) == 0) cells[column] = PQgetvalue(result, row, column);
+      if (PQgetisnull(result, row, column) == 0)
+        cells[column] = encoding.to_utf8(PQgetvalue(result, row, column));
     }
     rows.emplace_back(names, std::move(cells));
   }
@@ -87,21 +82,27 @@ std::string idle_limit() {
 }  // namespace
 
 Connection::Connection(const Parameters& parameters)
-    : given_(parameters), handle_(connect_to(parameters), PQfinish) {
-  if (is_lost()) throw failure_of(handle_.get(), kCannotConnect);
+    : given_(parameters), handle_(connect_to(parameters)) {
+  if (is_lost())
+    throw failure_of(handle_.get(),
+                     PQconnectionNeedsPassword(handle_.get()) == 1 ? kNoPassword : kCannotConnect);
   const auto receive = [](void* self, const PGresult* notice) {
-    const auto& listener = static_cast<Connection*>(self)->on_notice;
-    if (listener)
-      listener(message_of(notice), field(notice, PG_DIAG_SEVERITY_NONLOCALIZED) == "WARNING");
+    const Connection& connection = *static_cast<Connection*>(self);
+    if (connection.on_notice)
+      connection.on_notice(connection.converted(message_of(notice)),
+                           field(notice, PG_DIAG_SEVERITY_NONLOCALIZED) == "WARNING");
   };
   PQsetNoticeReceiver(handle_.get(), receive, this);
 }
 
 void Connection::set_up() {
-  // Such a server has no encoding to convert from.
-  const char* encoding = PQparameterStatus(handle_.get(), "server_encoding");
-  const bool has_bytes = encoding != nullptr && std::string_view(encoding) == "SQL_ASCII";
-  run(setting("client_encoding", has_bytes ? "SQL_ASCII" : "UTF8", false));
+  const char* name = PQparameterStatus(handle_.get(), "server_encoding");
+  const std::string encoding = name != nullptr ? name : "UTF8";
+  // First and in the plainest words, since these decide how any other statement is read.
+  run("SET statement_timeout = 0; SET standard_conforming_strings = on; SET client_encoding = " +
+      quote_literal(encoding));
+  encoding_ = Encoding(encoding);
+  run("SET array_nulls = on; SET transform_null_equals = off; SET quote_all_identifiers = off");
   users_path_ = run("SHOW search_path").at(0).get("search_path");
   const std::string schemas =
       run("SELECT pg_catalog.current_schemas(false) AS names").at(0).get("names");
@@ -113,20 +114,45 @@ void Connection::set_up() {
     users_schemas_.push_back(row.get<core::Oid>("oid"));
   query(R"(
       SELECT set_config(name, wanted, false)
-      FROM (VALUES ('statement_timeout', '0'), ('transaction_timeout', '0'), ('idle_session_timeout', '0'),
+      FROM (VALUES ('transaction_timeout', '0'), ('idle_session_timeout', '0'),
                    ('default_transaction_isolation', 'read committed'), ('row_security', 'off'),
-                   ('jit', 'off'), ('client_connection_check_interval', '1s'),
-                   -- So that a session whose client is gone or stalled gives up its locks.
-                   ('idle_in_transaction_session_timeout', '60s'), ('tcp_keepalives_idle', '30'),
-                   ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '3'), ('tcp_user_timeout', '60000'))
+                   ('lock_timeout', '0'), ('exit_on_error', 'off'), ('client_min_messages', 'notice'),
+                   ('DateStyle', 'ISO, MDY'), ('IntervalStyle', 'postgres'), ('TimeZone', 'UTC'),
+                   ('extra_float_digits', '1'), ('max_parallel_workers_per_gather', '0'))
            AS given (name, wanted)
       JOIN pg_settings USING (name))");
-  // A commit keeps its locks while it waits for a synchronous standby, even after its client has
-  // gone. A session that would not wait is left as it is, so that diagnose can see where "off" was
-  // set.
-  query(R"(
-      SELECT set_config('synchronous_commit', 'local', false)
-      WHERE current_setting('synchronous_commit') <> 'off')");
+  std::string all;
+  for (const auto& [nicety, value] : kNiceties) all += setting(nicety, value, false);
+  const auto succeeds = [this](const std::string& sql) {
+    try {
+      run(sql);
+      return true;
+    } catch (const core::Error&) {
+      if (is_lost() || is_interrupted()) throw;
+      return false;
+    }
+  };
+  if (!succeeds(all)) {
+    for (const auto& [nicety, value] : kNiceties) succeeds(setting(nicety, value, false));
+  }
+  commit_locally();
+}
+
+void Connection::commit_locally() {
+  query(
+      "SELECT set_config('synchronous_commit', 'local', false) WHERE "
+      "current_setting('synchronous_commit') <> 'off'");
+}
+
+core::Message Connection::converted(const core::Message& message) const {
+  return {encoding_.to_utf8(message.text), encoding_.to_utf8(message.detail),
+          encoding_.to_utf8(message.hint)};
+}
+
+// A name that was written in another database is most likely in UTF-8 already.
+std::string Connection::readable(const std::string& text) {
+  const std::string stored = encoding_.from_utf8(text);
+  return core::as_one_line(stored) == stored ? stored : text;
 }
 
 void Connection::set(const std::string& name, const std::string& value) {
@@ -135,15 +161,41 @@ void Connection::set(const std::string& name, const std::string& value) {
 
 std::vector<db::Row> Connection::run(const std::string& sql) {
   if (must_cancel()) throw interruption();
-  return collect(PQsendQuery(handle_.get(), sql.c_str()) == 1, true);
+  return collect(PQsendQuery(handle_.get(), as_stored(sql).c_str()) == 1, true);
+}
+
+std::vector<db::Row> Connection::run_long(const std::string& sql,
+                                          const std::function<bool()>& is_alive) {
+  is_alive_ = is_alive;
+  try {
+    std::vector<db::Row> rows = run(sql);
+    is_alive_ = nullptr;
+    return rows;
+  } catch (...) {
+    is_alive_ = nullptr;
+    throw;
+  }
 }
 
 std::vector<db::Row> Connection::run_as_typed(const std::string& sql) {
   const std::string pin = setting("search_path", kPinnedPath, false);
   set("search_path", users_path_);
+  const int pid = run("SELECT pg_catalog.pg_backend_pid() AS pid").at(0).get<int>("pid");
+  const core::Instant started = now();
+  std::optional<Connection> watcher;
+  VitalSigns signs;
+  const auto is_alive = [&] {
+    try {
+      if (now() - started < patience / 2) return true;
+      if (!watcher) watcher.emplace(parameters()).set_up();
+      return signs.is_alive(*watcher, pid);
+    } catch (const core::Error&) {
+      return is_interrupted();
+    }
+  };
   std::vector<db::Row> rows;
   try {
-    rows = run(sql);
+    rows = run_long(sql, is_alive);
   } catch (const core::Error&) {
     // A rollback brings it back by itself.
     if (!is_in_transaction()) undo(pin.c_str());
@@ -156,49 +208,64 @@ std::vector<db::Row> Connection::run_as_typed(const std::string& sql) {
 std::vector<db::Row> Connection::execute(const std::string& sql,
                                          const std::vector<core::Cell>& parameters) {
   if (must_cancel()) throw interruption();
-  std::vector<const char*> values(parameters.size());
-  std::ranges::transform(parameters, values.begin(),
+  std::vector<core::Cell> stored = parameters;
+  for (core::Cell& cell : stored) cell = cell ? core::Cell(as_stored(*cell)) : cell;
+  std::vector<const char*> values(stored.size());
+  std::ranges::transform(stored, values.begin(),
                          [](const core::Cell& cell) { return cell ? cell->c_str() : nullptr; });
   constexpr ::Oid kText = 25;
   const std::vector<::Oid> types(values.size(), kText);
-  return collect(PQsendQueryParams(handle_.get(), sql.c_str(), static_cast<int>(values.size()),
-                                   types.data(), values.data(), nullptr, nullptr, 0) == 1,
-                 true);
+  return collect(
+      PQsendQueryParams(handle_.get(), as_stored(sql).c_str(), static_cast<int>(values.size()),
+                        types.data(), values.data(), nullptr, nullptr, 0) == 1,
+      true);
+}
+
+void Connection::await_answer(bool is_cancellable) {
+  PGconn* handle = handle_.get();
+  core::Instant alive_at = now();
+  core::Instant signalled_at = core::kNever;
+  core::Instant next_cancel{};
+  while (PQisBusy(handle) == 1) {
+    pollfd socket{PQsocket(handle), POLLIN, 0};
+    if (poll(&socket, 1, 100) > 0) alive_at = now();
+    if (PQconsumeInput(handle) == 0 || PQisBusy(handle) == 0) return;
+    const bool cancels = is_cancellable && must_cancel();
+    if (is_interrupted()) signalled_at = std::min(signalled_at, now());
+    bool hangs = now() - signalled_at > kLongestWaitAfterSignal;
+    if (is_alive_ && !cancels) {
+      alive_at = now();
+      hangs = hangs || !is_alive_();
+    }
+    if (cancels && now() >= next_cancel) {
+      hangs = hangs || !send_cancel(handle);
+      next_cancel = now() + core::Seconds(1);
+    }
+    if (!hangs && now() - alive_at < patience) continue;
+    // Whatever still runs on the server learns of it as of any lost client.
+    shutdown(PQsocket(handle), SHUT_RDWR);
+    is_given_up_ = true;
+    throw core::Error(kConnectionLost, {"the server has stopped answering"});
+  }
 }
 
 std::vector<db::Row> Connection::collect(bool was_sent, bool is_cancellable) {
   PGconn* handle = handle_.get();
   std::vector<db::Row> rows;
   std::optional<core::Error> error;
-  core::Instant next_cancel{};
   while (was_sent) {
-    while (PQisBusy(handle) == 1) {
-      pollfd socket{PQsocket(handle), POLLIN, 0};
-      poll(&socket, 1, 100);
-      if (PQconsumeInput(handle) == 0) break;
-      if (PQisBusy(handle) == 0 || !is_cancellable || now() < next_cancel || !must_cancel())
-        continue;
-      cancel();
-      next_cancel = now() + core::Seconds(1);
-    }
+    await_answer(is_cancellable);
     const ResultHandle result(PQgetResult(handle), PQclear);
     if (!result) break;
-    if (PQresultStatus(result.get()) == PGRES_TUPLES_OK) rows = rows_of(result.get());
+    if (PQresultStatus(result.get()) == PGRES_TUPLES_OK) rows = rows_of(result.get(), encoding_);
     const std::string sqlstate = field(result.get(), PG_DIAG_SQLSTATE);
     if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR && !error)
       error = sqlstate.empty() ? failure_of(handle, kConnectionLost)
-                               : core::Error(sqlstate, message_of(result.get()));
+                               : core::Error(sqlstate, converted(message_of(result.get())));
   }
   if (error) throw core::Error(*error);
   if (!was_sent || is_lost()) throw failure_of(handle, kConnectionLost);
   return rows;
-}
-
-void Connection::cancel() {
-  const std::unique_ptr<PGcancel, void (*)(PGcancel*)> request(PQgetCancel(handle_.get()),
-                                                               PQfreeCancel);
-  std::array<char, 256> ignored{};
-  if (request) PQcancel(request.get(), ignored.data(), ignored.size());
 }
 
 // A lost connection has undone everything, and the error that is under way says why.
@@ -284,7 +351,9 @@ Parameters Connection::parameters() const {
 std::string Connection::host() const { return PQhost(handle_.get()); }
 int Connection::major() const { return PQserverVersion(handle_.get()) / 10000; }
 int Connection::announced_pid() const { return PQbackendPID(handle_.get()); }
-bool Connection::is_lost() const { return PQstatus(handle_.get()) != CONNECTION_OK; }
+bool Connection::is_lost() const {
+  return is_given_up_ || PQstatus(handle_.get()) != CONNECTION_OK;
+}
 
 bool Connection::is_in_transaction() const {
   const PGTransactionStatusType status = PQtransactionStatus(handle_.get());

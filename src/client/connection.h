@@ -6,13 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "client/connect.h"
+#include "client/encoding.h"
 #include "client/interrupt.h"
 #include "client/nodes.h"
 #include "db/session.h"
 
-struct pg_conn;
-
 namespace senzing_tune::client {
+
+inline constexpr std::string_view kCannotConnect = "08001";
+inline constexpr std::string_view kNoPassword = "28000";
+inline constexpr core::Seconds kUsualPatience{120};
 
 class Connection : public db::Session {
  public:
@@ -21,13 +25,19 @@ class Connection : public db::Session {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  // Pins the search_path, and lifts the time limits that would end long work.
+  // Pins the search_path, and undoes whatever a role's settings would change in a result or end
+  // long work with.
   void set_up();
+  // A commit keeps its locks while it waits for a synchronous standby, even after its client has
+  // gone.
+  void commit_locally();
   void set(const std::string& name, const std::string& value);
 
   // One or more statements. Returns the last rows.
   std::vector<db::Row> run(const std::string& sql);
-  // The same under the user's own search_path.
+  // One that may take any time, for as long as `is_alive` says so.
+  std::vector<db::Row> run_long(const std::string& sql, const std::function<bool()>& is_alive);
+  // The same under the user's own search_path, and watched over a second connection.
   std::vector<db::Row> run_as_typed(const std::string& sql);
   void transaction(const std::function<void()>& body);
   // For a transaction that holds writers up: the server ends it if this process stalls. run_ddl()
@@ -46,22 +56,32 @@ class Connection : public db::Session {
                std::optional<core::Seconds> limit) override;
   void subtransaction(const std::function<void()>& body) override;
   std::optional<std::int64_t> relation_bytes(core::Oid relation) override;
-  std::string readable(const std::string& text) override { return text; }
+  std::string readable(const std::string& text) override;
+  // As the server has it, which is how a database's name is given for a connection.
+  [[nodiscard]] std::string as_stored(const std::string& text) const {
+    return encoding_.from_utf8(text);
+  }
 
   // Asked before each statement, and ten times a second while one runs. It must not throw.
   std::function<bool()> must_cancel = is_interrupted;
   std::function<void(const core::Message&, bool is_warning)> on_notice;
+  // How long any other statement may go without an answer. The connection is then given up.
+  core::Seconds patience = kUsualPatience;
 
  private:
   std::vector<db::Row> execute(const std::string& sql,
                                const std::vector<core::Cell>& parameters) override;
   std::vector<db::Row> collect(bool was_sent, bool is_cancellable);
   void undo(const char* sql);
-  void cancel();
+  void await_answer(bool is_cancellable);
+  [[nodiscard]] core::Message converted(const core::Message& message) const;
   [[nodiscard]] bool is_in_transaction() const;
 
   Parameters given_;
-  std::unique_ptr<pg_conn, void (*)(pg_conn*)> handle_;
+  Handle handle_;
+  Encoding encoding_;
+  std::function<bool()> is_alive_;
+  bool is_given_up_ = false;
   std::string users_path_;
   std::vector<core::Oid> users_schemas_;
 };

@@ -19,6 +19,8 @@ void catch_interrupts() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // A guard must outlive whatever reads its log.
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 bool is_interrupted() { return interrupted; }

@@ -1,4 +1,6 @@
 // The command line of senzing-tune.
+#include <fcntl.h>
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -6,6 +8,7 @@
 #include "client/interrupt.h"
 #include "core/advice.h"
 #include "core/settings/quantity.h"
+#include "core/settings/stock_server.h"
 #include "core/text.h"
 
 namespace senzing_tune::client {
@@ -17,10 +20,12 @@ constexpr const char* kExamples = R"(Examples:
   senzing-tune -d service=senzing swap --free-disk=500GB
   senzing-tune --engine-config=engine.json guard
   senzing-tune -d G2 settings --memory=512GB --cpus=64 --disk=20TB --provider=rds
+  senzing-tune --engine-config=engine.json forecast --records=1000000000
   senzing-tune -d G2 report > report.html
 
-Without -d or --engine-config, it reads SENZING_ENGINE_CONFIGURATION_JSON, and else libpq's
-variables. Keep passwords in ~/.pgpass, since other users can see a command line.
+Without -d, -h, -p or --engine-config, it reads SENZING_ENGINE_CONFIGURATION_JSON or
+SENZING_TOOLS_ENGINE_CONFIGURATION_JSON, and else libpq's variables.
+Keep passwords in ~/.pgpass, since other users can see a command line.
 
 Exit codes: 0 ok, 1 warning, 2 critical, 3 unknown or failed.)";
 
@@ -57,22 +62,29 @@ void add_quantity(CLI::App& app, const std::string& name, const char* unit, std:
 class CommandLine {
  public:
   CommandLine() {
+    app_.set_help_flag("-?,--help", "Print this help");
     app_.footer(kExamples)->require_subcommand(1)->fallthrough();
     app_.set_version_flag("-V,--version", "senzing-tune " SENZING_TUNE_VERSION);
     auto* databases = app_.add_option(
-        "-d,--dbname", conninfos_,
+        "-d,--dbname", where_.conninfos,
         "A database's name, connection string or URL; repeat it for each HYBRID node");
     databases->allow_extra_args(false)->type_name("CONNINFO");
-    app_.add_option("--engine-config", engine_config_,
-                    "Senzing's engine configuration, which names all nodes")
-        ->type_name("FILE")
-        ->excludes(databases);
+    auto* config = app_.add_option("--engine-config", where_.engine_config,
+                                   "Senzing's engine configuration, which names all nodes")
+                       ->type_name("FILE")
+                       ->excludes(databases);
+    add_parameter("-h,--host", "host", "The server's host, or its socket's folder")
+        ->excludes(config);
+    add_parameter("-p,--port", "port", "The server's port")->excludes(config);
+    add_parameter("-U,--username", "user", "The role to connect as");
     app_.add_flag("--json", as_json_, "Print the result as JSON");
     add_watching("status", "Show the ages, the burn rate and the load's progress", monitor::status);
     add_watching("diagnose", "Say what is wrong, worst first", diagnose::run);
     add_watching("report", "Print an HTML report", report::run);
     add_settings();
+    add_forecast();
     add_tuning();
+    add_finish();
     add_swaps();
     add_guard();
   }
@@ -86,14 +98,15 @@ class CommandLine {
       throw core::Error(core::sqlstate::kInvalidParameterValue,
                         {describe(error), "", "Try senzing-tune --help."});
     }
-    std::vector<Node> nodes = find_nodes(conninfos_, engine_config_);
+    std::vector<Node> nodes = find_nodes(where_);
+    give_free_space(nodes, free_disks_);
     for (Node& node : nodes) node.schema = schema_ ? schema_ : node.schema;
     swap_.is_one_of_several = nodes.size() > 1;
     catch_interrupts();
     const std::vector<Result> results = command_(nodes);
     if (app_.got_subcommand("report") && !as_json_) {
       std::cout << report::join(nodes, results);
-    } else if (!app_.got_subcommand("guard") || guard_.once) {
+    } else if (!app_.got_subcommand("guard") || guard_.once || as_json_) {
       print(nodes, results, as_json_);
     }
     if (!std::cout.flush())
@@ -123,6 +136,45 @@ class CommandLine {
     });
   }
 
+  CLI::Option* add_parameter(const std::string& names, const std::string& keyword,
+                             const std::string& help) {
+    const auto take = [this, keyword](const std::string& value) {
+      where_.options[keyword] = value;
+    };
+    return app_.add_option_function<std::string>(names, take, help);
+  }
+
+  void add_sample(CLI::App& command, const std::string& usual) {
+    add_quantity(
+        command, "--sample", "s", 1, 3600,
+        [this](std::int64_t seconds) { sample_time_ = core::Seconds(seconds); },
+        core::concat("How long to measure the rates (", usual, ")"));
+  }
+
+  void add_forecast() {
+    CLI::App& command = *app_.add_subcommand(
+        "forecast", "Say when the load ends, and whether each disk and age lasts");
+    command.add_option("--records", machine_.records, "Of the whole load")->required();
+    add_sample(command, "30s");
+    add_schema(command);
+    add_free_disk(command);
+    command.callback([this] {
+      command_ = [this, records = core::settings::parse_records(machine_.records)](
+                     const std::vector<Node>& nodes) {
+        return forecast::run(nodes, records.value_or(0), sample_time_.value_or(core::Seconds(30)));
+      };
+    });
+  }
+
+  void add_finish() {
+    CLI::App& command = add("finish", "Take the way back after a load", [this](const Node& node) {
+      return load::finish(node, tuning_.dry_run);
+    });
+    command.add_flag("--dry-run", tuning_.dry_run, "Show the steps, and change nothing");
+    add_schema(command);
+    add_free_disk(command);
+  }
+
   void add_schema(CLI::App& command) {
     command.add_option("--schema", schema_, "The Senzing schema, if the search_path does not tell")
         ->type_name("NAME");
@@ -130,12 +182,10 @@ class CommandLine {
 
   void add_watching(const std::string& name, const std::string& help,
                     Result (*work)(const Node&, core::Seconds)) {
-    CLI::App& command =
-        add(name, help, [this, work](const Node& node) { return work(node, sample_time_); });
-    add_quantity(
-        command, "--sample", "s", 1, 3600,
-        [this](std::int64_t seconds) { sample_time_ = core::Seconds(seconds); },
-        "How long to measure the rates (5s)");
+    const auto watch = [this, work](const Node& node) {
+      return work(node, sample_time_.value_or(core::Seconds(5)));
+    };
+    add_sample(add(name, help, watch), "5s");
   }
 
   void add_settings() {
@@ -143,20 +193,25 @@ class CommandLine {
         *app_.add_subcommand("settings", "Print the server profile for the hardware given");
     command.add_option("--memory", machine_.memory, "Of one host, such as 512GB")->required();
     command.add_option("--cpus", machine_.cpus, "Of one host")->required();
-    command.add_option("--disk", machine_.disk, "The size of its data volume, such as 20TB")
-        ->required();
+    command.add_option("--disk", machine_.disk,
+                       "The size of its data volume, such as 20TB; needed without --records");
+    command.add_option("--records", machine_.records, "Of the whole load, to size the disk");
+    command
+        .add_option("--server-version", settings_.server_version,
+                    "Of servers that do not exist yet")
+        ->check(CLI::Range(core::settings::kOldestMajor, core::settings::kNewestMajor));
     command.add_option("--storage", machine_.storage, "ssd (the default) or hdd");
     command.add_option("--filesystem", machine_.filesystem, "ext4, xfs, zfs, btrfs or other");
     command.add_option("--connections", machine_.connections,
                        "The engine's total number of threads");
     command.add_option("--goal", machine_.goal,
                        "durable (the default), or bulk_load, which can lose data in a crash");
-    add_choice(command, "--provider", provider_, core::settings::kProviders,
+    add_choice(command, "--provider", settings_.provider, core::settings::kProviders,
                "Leave out what it locks, and use its units");
     command.callback([this] {
-      command_ = [this, host = parse_request(machine_)](const std::vector<Node>& nodes) {
-        return settings::run(nodes, host, provider_);
-      };
+      settings_.host = parse_request(machine_);
+      if (!machine_.disk && !machine_.records) throw CLI::RequiredError("--disk or --records");
+      command_ = [this](const std::vector<Node>& nodes) { return settings::run(nodes, settings_); };
     });
   }
 
@@ -186,13 +241,11 @@ class CommandLine {
     }
   }
 
-  static void add_free_disk(CLI::App& command, std::optional<std::int64_t>& free_bytes) {
-    const auto take = [&free_bytes](const std::string& size) {
-      free_bytes = core::settings::parse_size("--free-disk", size, 0);
-    };
+  void add_free_disk(CLI::App& command) {
     command
-        .add_option_function<std::string>("--free-disk", take,
-                                          "The free space on the server's volume, such as 500GB")
+        .add_option("--free-disk", free_disks_,
+                    "The free space on the server's volume, such as 500GB; or NODE=SIZE, repeated")
+        ->allow_extra_args(false)
         ->type_name("SIZE");
   }
 
@@ -204,12 +257,11 @@ class CommandLine {
         "Bring the stock indexes back");
     CLI::App& rebuild =
         add("rebuild", "Pack the indexes on lib_feat_id online", [this](const Node& node) {
-          return swap::run(node,
-                           {core::swap::Aim::kRebuild, swap_.free_bytes, swap_.is_one_of_several});
+          return swap::run(node, {core::swap::Aim::kRebuild, swap_.is_one_of_several});
         });
     for (CLI::App* command : {&swap, &rebuild}) {
       add_schema(*command);
-      add_free_disk(*command, swap_.free_bytes);
+      add_free_disk(*command);
     }
   }
 
@@ -223,8 +275,8 @@ class CommandLine {
             [this](const Node& node) { return guard::run(node, guard_); });
     command.preparse_callback([](std::size_t) { stamp_messages(); });
     command.add_flag("--once", guard_.once, "Do what is due now, and exit; for cron");
-    add_free_disk(command, guard_.free_bytes);
-    const auto add_age = [&command](const std::string& name, std::int64_t& age, std::int64_t least,
+    add_free_disk(command);
+    const auto add_age = [&command](const std::string& name, auto& age, std::int64_t least,
                                     const std::string& help) {
       add_quantity(
           command, name, "", least, core::kGreatestAgeSetting,
@@ -236,8 +288,9 @@ class CommandLine {
             "The age to stay under; 0 follows autovacuum_freeze_max_age");
     add_age("--rescue-age", guard_.settings.rescue_age, 0,
             "The age at which a large relation is frozen; 0 lets the guard decide");
-    add_age("--takeover-age", guard_.settings.takeover_age, 0,
-            "The age from which a slow autovacuum may be cancelled; 0 means never");
+    add_age("--takeover-age", guard_.takeover_age, 0,
+            "The age from which a slow autovacuum may be cancelled; 0 means never (the target age, "
+            "if the role may)");
     add_quantity(
         command, "--rescue-workers", "", 0, 8,
         [this](std::int64_t count) { guard_.settings.rescue_workers = static_cast<int>(count); },
@@ -264,29 +317,45 @@ class CommandLine {
       "Tunes, guards and diagnoses a Senzing v4 datastore, with nothing installed on the server.",
       "senzing-tune"};
   Command command_;
-  std::vector<std::string> conninfos_;
-  std::optional<std::string> engine_config_;
+  Where where_;
+  std::vector<std::string> free_disks_;
   std::optional<std::string> schema_;
   bool as_json_ = false;
-  core::Seconds sample_time_{5};
+  std::optional<core::Seconds> sample_time_;
   core::settings::Arguments machine_;
-  std::optional<core::settings::Provider> provider_;
+  SettingsOptions settings_;
   TuningOptions tuning_;
   SwapOptions swap_;
   GuardOptions guard_{{.assists = false, .reaches_autovacuum = false}};
 };
 
+// A connection would otherwise get the number of a closed stream, and with it all that is printed.
+// Each is opened for reading, so that printing there still fails.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+int run_command(int count, char** arguments) {
+  fill_closed_streams();
+  core::set_front_end(core::FrontEnd::kCommand);
+  // Even a command line that cannot be parsed has to answer in JSON.
+  const bool as_json = std::count(arguments, arguments + count, std::string_view("--json")) > 0;
+  try {
+    return CommandLine().run(count, arguments);
+  } catch (const core::Error& error) {
+    print_failure(error.message(), as_json);
+  } catch (const std::exception& error) {
+    print_failure({error.what()}, as_json);
+  }
+  return static_cast<int>(Status::kUnknown);
+}
+
 }  // namespace
 
 }  // namespace senzing_tune::client
 
-int main(int count, char** arguments) try {
-  senzing_tune::core::set_front_end(senzing_tune::core::FrontEnd::kCommand);
-  return senzing_tune::client::CommandLine().run(count, arguments);
-} catch (const senzing_tune::core::Error& error) {
-  senzing_tune::client::say({}, "error", error.message());
-  return static_cast<int>(senzing_tune::client::Status::kUnknown);
-} catch (const std::exception& error) {
-  senzing_tune::client::say({}, "error", {error.what()});
-  return static_cast<int>(senzing_tune::client::Status::kUnknown);
+int main(int count, char** arguments) {
+  return senzing_tune::client::run_command(count, arguments);
 }

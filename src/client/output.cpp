@@ -7,6 +7,7 @@
 #include "client/output.h"
 #include "core/cell.h"
 #include "core/text.h"
+#include "core/utf8.h"
 
 namespace senzing_tune::client {
 
@@ -16,15 +17,13 @@ using core::concat;
 
 bool stamps = false;
 
-// A name that a user chose must not reach the terminal as a command.
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text,
-      [](unsigned char byte) {
-        return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f;
-      },
-      '?');
-  return text;
+Json json_of(const core::Message& error) {
+  return {{"message", error.text}, {"detail", error.detail}, {"hint", error.hint}};
+}
+
+// In ASCII, so that no name can command a terminal.
+void print_json(const Json& all) {
+  std::cout << all.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) << '\n';
 }
 
 std::string name_of(Status status) {
@@ -55,11 +54,16 @@ void say(const Node& node, std::string_view level, const core::Message& message)
       core::to_cell(std::chrono::system_clock::now()).value_or("").substr(0, 19);
   const std::string lead = concat(stamps ? time + " UTC" : "senzing-tune:", " ", node.name,
                                   node.name.empty() ? "" : ": ");
-  std::string text = concat(lead, level, ": ", message.text, "\n");
-  if (!message.detail.empty()) text += concat(lead, "detail: ", message.detail, "\n");
-  if (!message.hint.empty()) text += concat(lead, "hint: ", message.hint, "\n");
+  std::string text;
+  const auto add = [&](std::string_view label, std::string part) {
+    std::ranges::replace(part, '\n', ' ');
+    if (!part.empty()) text += core::as_one_line(concat(lead, label, ": ", part)) + '\n';
+  };
+  add(level, message.text);
+  add("detail", message.detail);
+  add("hint", message.hint);
   const std::lock_guard lock(turn);
-  std::cerr << printable(text) << std::flush;
+  std::cerr << text << std::flush;
 }
 
 std::vector<Result> for_each_node(const std::vector<Node>& nodes,
@@ -88,32 +92,42 @@ void print(const std::vector<Node>& nodes, const std::vector<Result>& results, b
   for (std::size_t at = 0; at < nodes.size(); ++at) {
     const Result& result = results.at(at);
     Json node{{"name", nodes[at].name}, {"status", name_of(result.status)}, {"error", nullptr}};
-    if (const auto& error = result.error)
-      node["error"] = {{"message", error->text}, {"detail", error->detail}, {"hint", error->hint}};
+    if (result.error) node["error"] = json_of(*result.error);
     node.update(result.data);
     all["nodes"].push_back(node);
     if (as_json) continue;
     if (nodes.size() > 1)
-      std::cout << printable(
-          concat(at > 0 ? "\n" : "", "# ", nodes[at].name, ": ", name_of(result.status), "\n"));
-    std::cout << printable(result.text);
+      std::cout << concat(at > 0 ? "\n# " : "# ", core::as_one_line(nodes[at].name), ": ",
+                          name_of(result.status), "\n");
+    for (const std::string& line : result.lines) std::cout << core::as_one_line(line) << '\n';
   }
-  if (as_json) std::cout << all.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  if (as_json) print_json(all);
 }
 
-std::string as_table(const std::vector<std::vector<std::string>>& rows) {
+void print_failure(const core::Message& failure, bool as_json) {
+  say({}, "error", failure);
+  if (as_json) {
+    print_json({{"format", 1},
+                {"status", name_of(Status::kUnknown)},
+                {"nodes", Json::array()},
+                {"error", json_of(failure)}});
+  }
+}
+
+std::vector<std::string> as_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], row[column].size());
   }
-  std::string text;
+  std::vector<std::string> lines;
   for (const auto& row : rows) {
+    std::string& text = lines.emplace_back();
     for (std::size_t column = 0; column < row.size(); ++column)
       text += row[column] + std::string(widths[column] - row[column].size() + 2, ' ');
-    text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
+    text.erase(text.find_last_not_of(' ') + 1);
   }
-  return text;
+  return lines;
 }
 
 }  // namespace senzing_tune::client

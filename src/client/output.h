@@ -20,7 +20,7 @@ enum class Status { kOk, kWarning, kCritical, kUnknown };
 struct Result {
   Status status = Status::kOk;
   Json data = Json::object();
-  std::string text{};
+  std::vector<std::string> lines{};
   std::optional<core::Message> error{};
 };
 
@@ -40,7 +40,9 @@ std::vector<Result> for_each_node(const std::vector<Node>& nodes,
 
 Status worst_of(const std::vector<Result>& results);
 void print(const std::vector<Node>& nodes, const std::vector<Result>& results, bool as_json);
+// For a failure that comes before any node is known.
+void print_failure(const core::Message& failure, bool as_json);
 // In columns, under the first row.
-std::string as_table(const std::vector<std::vector<std::string>>& rows);
+std::vector<std::string> as_table(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace senzing_tune::client

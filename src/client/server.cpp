@@ -1,12 +1,14 @@
 #include "client/server.h"
+#include "core/settings/stock_server.h"
 #include "core/text.h"
+#include "db/turn.h"
 
 namespace senzing_tune::client {
 
 namespace {
 
-constexpr int kOldestMajor = 15;
-constexpr int kNewestMajor = 18;
+using core::settings::kNewestMajor;
+using core::settings::kOldestMajor;
 
 int backend_pid(Connection& connection) {
   return connection.run("SELECT pg_catalog.pg_backend_pid() AS pid").at(0).get<int>("pid");
@@ -27,8 +29,24 @@ bool shares_sessions(Connection& connection) {
 
 }  // namespace
 
-std::unique_ptr<Connection> open(const Node& node) {
-  auto connection = std::make_unique<Connection>(node.parameters);
+void with_token_hint(const Node& node, const std::function<void()>& log_in) {
+  try {
+    log_in();
+  } catch (const core::Error& error) {
+    if (!node.uses_token || is_interrupted()) throw;
+    const bool has_none = error.sqlstate() == kNoPassword;
+    throw core::Error(
+        error.sqlstate(),
+        {has_none ? "the password file has no IAM token for this node" : error.what(),
+         has_none ? error.what() : "This node logs in with an IAM token, which lasts 15 minutes.",
+         "Keep a fresh token in the password file, with mode 0600, and leave PGPASSWORD unset."});
+  }
+}
+
+std::unique_ptr<Connection> open(const Node& node, core::Seconds patience) {
+  std::unique_ptr<Connection> connection;
+  with_token_hint(node, [&] { connection = std::make_unique<Connection>(node.parameters); });
+  connection->patience = patience;
   const std::string version = core::concat("PostgreSQL ", connection->major());
   if (connection->major() < kOldestMajor) {
     throw core::Error(core::sqlstate::kFeatureNotSupported,
@@ -48,8 +66,9 @@ std::unique_ptr<Connection> open(const Node& node) {
   return connection;
 }
 
-std::unique_ptr<Connection> open_beside(const Parameters& parameters) {
+std::unique_ptr<Connection> open_beside(const Parameters& parameters, core::Seconds patience) {
   auto connection = std::make_unique<Connection>(parameters);
+  connection->patience = patience;
   connection->set_up();
   return connection;
 }
@@ -58,18 +77,26 @@ bool has_extension(Connection& connection) {
   return !connection.query("SELECT FROM pg_extension WHERE extname = 'senzing_tune'").empty();
 }
 
+bool extension_guards(Connection& connection) {
+  return !connection
+              .query(R"(
+      SELECT FROM pg_stat_activity WHERE backend_type = 'senzing_tune launcher'
+        AND coalesce(current_setting('senzing_tune.guard', true), '') !~* '^(off|observe|false|no|0)$')")
+              .empty();
+}
+
+bool command_guards(Connection& connection, int ignored_pid) {
+  return !connection
+              .query(core::concat("SELECT FROM (", db::kGuardsAtWork,
+                                  ") AS guards WHERE datname = current_database() AND pid NOT IN "
+                                  "(pg_backend_pid(), $1::integer)"),
+                     ignored_pid)
+              .empty();
+}
+
 GuardKind find_guard(Connection& connection) {
-  const db::Row row = connection
-                          .query(R"(
-      SELECT EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'senzing_tune launcher')
-               AND coalesce(current_setting('senzing_tune.guard', true), '') !~* '^(off|observe|false|no|0)$'
-               AS is_extension,
-             EXISTS (SELECT FROM pg_stat_activity
-                     WHERE application_name = 'senzing-tune guard' AND datname = current_database())
-               AS is_command)")
-                          .at(0);
-  if (row.get<bool>("is_extension")) return GuardKind::kExtension;
-  return row.get<bool>("is_command") ? GuardKind::kCommand : GuardKind::kNone;
+  if (extension_guards(connection)) return GuardKind::kExtension;
+  return command_guards(connection) ? GuardKind::kCommand : GuardKind::kNone;
 }
 
 void require_monitor(Connection& connection) {

@@ -51,6 +51,7 @@ std::string decoded(std::string_view value) {
 // A question mark in a password is rarely followed by a parameter's name.
 std::size_t start_of_query(std::string_view text) {
   for (std::size_t at = text.find('?'); at != std::string_view::npos; at = text.find('?', at + 1)) {
+    if (text.find('@', at) == std::string_view::npos) return at;
     const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at + 1);
     if (at + 1 == text.size() || (end < text.size() && end > at + 1 && text[end] == '=')) return at;
   }
@@ -86,7 +87,8 @@ bool is_url(std::string_view text) {
 Url parse_url(std::string_view text) {
   text = core::trim(text);
   const std::string scheme = core::lowercase(text.substr(0, text.find("://")));
-  if (!is_url(text) || (scheme != "postgresql" && scheme != "postgres"))
+  if (!is_url(text) ||
+      (scheme != "postgresql" && scheme != "postgres" && scheme != "aurorapostgresql"))
     throw bad_url(
         "It does not start with postgresql://, so it may be for another kind of database.");
   if (text.find('\0') != std::string_view::npos) throw bad_url("It has a null character.");
@@ -101,12 +103,26 @@ Url parse_url(std::string_view text) {
   }
   url.for_libpq += hosts_and_database(std::string(place));
   std::vector<std::string> parameters;
+  bool follows_password = false;
   for (const std::string& parameter :
        core::split(text.substr(std::min(query + 1, text.size())), "&")) {
-    if (parameter.starts_with("schema=")) {
-      url.schema = decoded(parameter.substr(parameter.find('=') + 1));
-    } else {
-      parameters.push_back(parameter);
+    const std::size_t equals = std::min(parameter.find('='), parameter.size());
+    const std::string name = core::lowercase(core::trim(parameter.substr(0, equals)));
+    const std::string value = parameter.substr(std::min(equals + 1, parameter.size()));
+    if (name == "schema") {
+      url.schema = decoded(value);
+    } else if (name == "iam_auth") {
+      url.uses_token = core::usual_word(value) == "on";
+      if (!url.uses_token && core::usual_word(value) != "off")
+        throw bad_url("Its iam_auth is neither true nor false.");
+    } else if (name != "region") {
+      parameters.push_back(name + parameter.substr(equals));
+      const bool is_name =
+          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+      if (is_name && equals < parameter.size() && !follows_password &&
+          text.find('@', query) == std::string_view::npos)
+        url.options.push_back(parameter.substr(0, equals));
+      follows_password = follows_password || name.ends_with("password");
     }
   }
   // Without the slash, libpq would take an "@" among the parameters for the end of a password.

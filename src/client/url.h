@@ -5,12 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace senzing_tune::client {
 
 struct Url {
   std::string for_libpq{};
   std::optional<std::string> schema{};  // the engine's own parameter
+  bool uses_token = false;              // by Aurora's iam_auth
+  // The names of its other options, as far as they cannot be part of a password.
+  std::vector<std::string> options{};
 };
 
 bool is_url(std::string_view text);

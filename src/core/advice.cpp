@@ -28,12 +28,12 @@ Names names_of(Operation operation) {
       {"CALL", "swap_covering_index", "swap"},
       {"CALL", "rebuild_id_indexes", "rebuild"},
       {"CALL", "prepare_load", ""},
-      {"CALL", "finish_load", ""},
+      {"CALL", "finish_load", "finish"},
       {"SELECT", "start_guard", "guard"},
       {kRows, "freeze_now", ""},
       {"SELECT", "clear_crashes", ""},
       {kRows, "diagnose", "diagnose"},
-      {kRows, "forecast", ""},
+      {kRows, "forecast", "forecast"},
       {kRows, "recommend_settings", "settings"},
   });
   return kNames.at(static_cast<std::size_t>(operation));

@@ -109,17 +109,19 @@ Result run(const Node& node, core::Seconds sample_time) {
   const Findings findings = has_extension(*connection)
                                 ? ask_extension(*connection)
                                 : find(*connection, monitor::take_sample(*connection, sample_time));
-  Result result{
-      status_of(findings), {{"findings", Json::array()}}, findings.empty() ? "No findings.\n" : ""};
+  Result result{status_of(findings), {{"findings", Json::array()}}};
+  if (findings.empty()) result.lines = {"No findings."};
   for (const core::report::Finding& each : findings) {
     result.data["findings"].push_back({{"severity", each.severity},
                                        {"check_name", each.check_name},
                                        {"object", or_null(core::null_if_empty(each.object))},
                                        {"finding", each.finding},
                                        {"action", each.action.text()}});
-    result.text += concat(result.text.empty() ? "" : "\n", each.severity, ": ", each.check_name,
-                          each.object.empty() ? "" : ": ", each.object, "\n  ", each.finding,
-                          "\n  Action: ", each.action.text(), "\n");
+    if (!result.lines.empty()) result.lines.emplace_back();
+    result.lines.insert(
+        result.lines.end(),
+        {concat(each.severity, ": ", each.check_name, each.object.empty() ? "" : ": ", each.object),
+         "  " + each.finding, "  Action: " + each.action.text()});
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include "client/guard/cluster.h"
 #include "core/text.h"
+#include "db/turn.h"
 
 namespace senzing_tune::client::guard {
 
@@ -45,7 +46,8 @@ constexpr const char* kVacuums = R"(
          heap_blks_scanned * block AS scanned, heap_blks_vacuumed * block AS vacuumed,
          coalesce(array_position('{scanning heap,vacuuming indexes,vacuuming heap,cleaning up indexes,truncating heap,performing final cleanup}',
                                  phase), 0) AS phase,
-         coalesce(to_jsonb(v) ->> 'num_dead_item_ids', to_jsonb(v) ->> 'num_dead_tuples', '0') AS dead_items
+         coalesce(to_jsonb(v) ->> 'num_dead_item_ids', to_jsonb(v) ->> 'num_dead_tuples', '0') AS dead_items,
+         index_vacuum_count
   FROM pg_stat_progress_vacuum v JOIN pg_stat_activity USING (pid),
        CAST(current_setting('block_size') AS bigint) AS block)";
 
@@ -68,7 +70,7 @@ constexpr const char* kRelations = R"(
   WHERE c.relkind IN ('r', 'm', 't') AND c.oid BETWEEN coalesce($1::oid, 0) AND coalesce($1::oid, 4294967295))";
 
 constexpr const char* kReach = R"(
-  SELECT oid, datname, datallowconn, quote_ident(current_user) AS role,
+  SELECT oid, datname, datallowconn, quote_ident(current_user) AS role, datname = current_database() AS is_own,
          datname = current_database()
            OR datallowconn AND has_database_privilege(oid, 'CONNECT')
               AND (pg_has_role(datdba, 'USAGE') OR coalesce(pg_has_role(to_regrole('pg_maintain'), 'USAGE'), false))
@@ -79,8 +81,8 @@ constexpr const char* kReach = R"(
 
 constexpr const char* kGuardedByOthers = R"(
   SELECT d.oid FROM pg_database d
-  JOIN pg_stat_activity other ON other.datid = d.oid OR other.usename = session_user AND other.pid < pg_backend_pid()
-  WHERE application_name = 'senzing-tune guard' AND d.datname <> current_database())";
+  JOIN other ON other.datid = d.oid OR other.usename = session_user AND other.pid < pg_backend_pid()
+  WHERE d.datname <> current_database())";
 
 core::Ids next_ids_in(const db::Row& database) {
   return {database.get<std::uint32_t>("datfrozenxid") + database.get<std::int32_t>("xid_age"),
@@ -97,7 +99,9 @@ RunningVacuum vacuum_from(const db::Row& row) {
                        row.get<std::int64_t>("scanned"),
                        row.get<std::int64_t>("vacuumed"),
                        static_cast<VacuumPhase>(row.get<int>("phase")),
-                       row.get<std::int64_t>("dead_items")};
+                       row.get<std::int64_t>("dead_items"),
+                       std::nullopt,
+                       row.get<std::int64_t>("index_vacuum_count")};
   for (const Lane lane : {Lane::kSmall, Lane::kRescue, Lane::kCleanup}) {
     if (row.nullable("application_name") == concat("senzing-tune ", name_of(lane), " lane"))
       vacuum.lane = lane;
@@ -153,8 +157,8 @@ Cluster observe_cluster(Connection& connection, const GuardSettings& settings) {
   for (const db::Row& row : connection.query(kDatabases)) {
     const core::Ids frozen{row.get<std::uint32_t>("datfrozenxid"),
                            row.get<std::uint32_t>("datminmxid")};
-    cluster.databases.push_back(
-        {row.get<core::Oid>("oid"), row.get<core::Oid>("datdba"), row.get("datname"), frozen});
+    cluster.databases.push_back({row.get<core::Oid>("oid"), row.get<core::Oid>("datdba"),
+                                 connection.readable(row.get("datname")), frozen});
     horizons.next = next_ids_in(row);
   }
   // SQL does not show it. A vacuum that it holds back makes no progress, and is retried rarely.
@@ -185,10 +189,10 @@ std::optional<core::Ids> read_frozen_ids(Connection& connection, core::Oid oid) 
 
 Reach observe_reach(Connection& connection, bool takes_over) {
   const std::vector<db::Row> databases = connection.query(kReach);
-  const std::string role = databases.at(0).get("role");
+  const std::string role = connection.readable(databases.at(0).get("role"));
   const bool has_maintain = connection.major() >= 17;
   const std::string grant = concat("GRANT pg_maintain TO ", role, ";");
-  Reach reach;
+  Reach reach{.may_cancel = databases.at(0).get<bool>("may_cancel")};
   const auto lacks = [&reach](const std::string& what, const std::string& hint) {
     reach.gaps.push_back({"the guard cannot reach " + what, "", hint});
   };
@@ -212,10 +216,12 @@ Reach observe_reach(Connection& connection, bool takes_over) {
   std::vector<std::string> closed;
   std::vector<std::string> others;
   for (const db::Row& row : databases) {
+    if (row.get<bool>("is_own")) reach.own_database = row.get<core::Oid>("oid");
     if (row.get<bool>("is_reached")) {
       reach.databases.insert(row.get<core::Oid>("oid"));
     } else {
-      (row.get<bool>("datallowconn") ? others : closed).push_back(row.get("datname"));
+      (row.get<bool>("datallowconn") ? others : closed)
+          .push_back(connection.readable(row.get("datname")));
     }
   }
   if (!others.empty())
@@ -224,7 +230,7 @@ Reach observe_reach(Connection& connection, bool takes_over) {
   if (!closed.empty())
     lacks(core::join(closed, ", "),
           "No grant helps, since nobody can connect. Leave autovacuum a free worker.");
-  if (takes_over && !databases.at(0).get<bool>("may_cancel")) {
+  if (takes_over && !reach.may_cancel) {
     reach.gaps.push_back(
         {"this role may be unable to cancel an autovacuum, which a takeover needs", "",
          connection.major() >= 18
@@ -234,9 +240,20 @@ Reach observe_reach(Connection& connection, bool takes_over) {
   return reach;
 }
 
+Parameters parameters_for(Connection& connection, core::Oid database) {
+  Parameters parameters = connection.parameters();
+  // One that has just been dropped gets a name that fails.
+  const std::vector<db::Row> rows =
+      connection.query("SELECT datname FROM pg_database WHERE oid = $1::oid", database);
+  parameters["dbname"] = rows.empty() ? concat("dropped database ", database)
+                                      : connection.as_stored(rows[0].get("datname"));
+  return parameters;
+}
+
 std::set<core::Oid> without_those_of_other_guards(Connection& connection,
                                                   std::set<core::Oid> reached) {
-  for (const db::Row& row : connection.query(kGuardedByOthers))
+  for (const db::Row& row : connection.query(
+           concat("WITH other AS MATERIALIZED (", db::kGuardsAtWork, ")", kGuardedByOthers)))
     reached.erase(row.get<core::Oid>("oid"));
   return reached;
 }

@@ -34,9 +34,13 @@ std::optional<core::Ids> read_frozen_ids(Connection& connection, core::Oid oid);
 struct Reach {
   std::set<core::Oid> databases{};
   std::vector<core::Message> gaps{};
+  core::Oid own_database = 0;
+  bool may_cancel = false;  // an autovacuum, for certain
 };
 
 Reach observe_reach(Connection& connection, bool takes_over);
+// For another database of the same server.
+Parameters parameters_for(Connection& connection, core::Oid database);
 // Each guard keeps the database that it is connected to. The others go to one guard of each role.
 std::set<core::Oid> without_those_of_other_guards(Connection& connection,
                                                   std::set<core::Oid> reached);

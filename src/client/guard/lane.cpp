@@ -63,21 +63,22 @@ std::string vacuum_settings(const Freezing& how, double pace) {
 }  // namespace
 
 RunningLane::RunningLane(Lane its_lane, const LaneTask& its_task, const GuardSettings& its_settings,
-                         const Parameters& server, const Log& its_log)
-    : lane(its_lane), task(its_task), settings(its_settings), log(its_log), thread_([this, server] {
-        work(server);
-      }) {}
+                         const Parameters& server, const Log& its_log, const Body& body)
+    : lane(its_lane),
+      task(its_task),
+      settings(its_settings),
+      log(its_log),
+      thread_([this, server, body] { work(server, body); }) {}
 
 RunningLane::~RunningLane() {
   interrupt({Interruption::Cause::kCalledOff});
   thread_.join();
 }
 
-void RunningLane::work(Parameters server) {
-  server["dbname"] = task.database_name.str();
+void RunningLane::work(Parameters server, const Body& body) {
   server["application_name"] = core::concat("senzing-tune ", name_of(lane), " lane");
   try {
-    const auto connection = open_beside(server);
+    const auto connection = open_beside(server, patience_at(settings.naptime));
     connection->must_cancel = [this] { return must_cancel(); };
     connection->run(core::concat(
         "SET vacuum_freeze_table_age = 0; SET vacuum_multixact_freeze_table_age = 0; "
@@ -88,10 +89,14 @@ void RunningLane::work(Parameters server) {
       connection->set(setting, std::to_string(kLatestFailsafeAge));
     pid_ = connection->query("SELECT pg_backend_pid() AS pid").at(0).get<int>("pid");
     LaneHost host(*this, *connection);
-    db::guard::run_task(lane, task, host, report_);
+    body ? body(*this, *connection) : db::guard::run_task(lane, task, host, report_);
     host.log_summary();
   } catch (const std::exception& error) {
-    if (!reason_to_leave())
+    const auto* known = dynamic_cast<const core::Error*>(&error);
+    was_refused_ = known != nullptr &&
+                   (known->sqlstate() == kCannotConnect || known->sqlstate() == kNoPassword);
+    // The launcher finds out what a refusal means.
+    if (!reason_to_leave() && !is_interrupted() && (!was_refused_ || body))
       log("warning", {core::concat("the ", name_of(lane), " lane failed in database \"",
                                    task.database_name.str(), "\""),
                       error.what()});
@@ -103,6 +108,14 @@ void RunningLane::interrupt(const Interruption& interruption) {
   const std::lock_guard lock(mutex_);
   const bool is_leaving = interruption_ && interruption_->ends_task();
   if (!is_leaving && (run_ || interruption.ends_task())) interruption_ = interruption;
+}
+
+bool RunningLane::give_up_if_hung(Connection& watcher) {
+  if (const std::lock_guard lock(mutex_); !run_) {
+    signs_ = {};
+    return false;
+  }
+  return !signs_.is_alive(watcher, pid_) && !is_hung_.exchange(true);
 }
 
 std::optional<Interruption> RunningLane::reason_to_leave() {
@@ -180,8 +193,9 @@ std::optional<Failure> RunningLane::vacuum(Connection& connection, const Relatio
           claim_ = {claim_->number, how.demand, how.oldest, pace < kAssumedDiskSpeed, true};
       }
       // Parallel workers share their leader's cost limit.
-      connection.run(vacuum_statement(relation, how.extent, how.extent == Extent::kCleanup,
-                                      connection.major()));
+      connection.run_long(vacuum_statement(relation, how.extent, how.extent == Extent::kCleanup,
+                                           connection.major()),
+                          [this] { return !is_hung_; });
       break;
     } catch (const core::Error& error) {
       if (connection.is_lost()) throw;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "client/guard/cluster.h"
+#include "client/vital_signs.h"
 #include "core/guard/freezing.h"
 #include "core/headroom/headroom.h"
 
@@ -27,8 +28,12 @@ class RunningLane {
     bool is_running = false;
   };
 
+  using Body = std::function<void(RunningLane&, Connection&)>;
+
+  // Without a body it does the task.
   RunningLane(core::guard::Lane lane, const core::guard::LaneTask& task,
-              const core::guard::GuardSettings& settings, const Parameters& server, const Log& log);
+              const core::guard::GuardSettings& settings, const Parameters& server, const Log& log,
+              const Body& body = nullptr);
   RunningLane(const RunningLane&) = delete;
   RunningLane& operator=(const RunningLane&) = delete;
   // Ends the task first.
@@ -37,10 +42,13 @@ class RunningLane {
   [[nodiscard]] bool is_done() const { return is_done_; }
   // Only once it is done.
   [[nodiscard]] const core::guard::TaskReport& report() const { return report_; }
+  [[nodiscard]] bool was_refused() const { return was_refused_; }
   [[nodiscard]] int pid() const { return pid_; }
 
   // Cancels the vacuum under way.
   void interrupt(const core::guard::Interruption& interruption);
+  // Gives up its connection if its backend shows no sign of life. Returns whether it just has.
+  bool give_up_if_hung(Connection& watcher);
   [[nodiscard]] std::optional<Claim> claim();
   void answer(const Claim& claim, const core::headroom::Verdict& verdict);
 
@@ -65,7 +73,7 @@ class RunningLane {
     bool has_wrong_pace = false;
   };
 
-  void work(Parameters server);
+  void work(Parameters server, const Body& body);
   bool must_cancel();
   // Throws HeldBack when it has waited for too long.
   double await_pace(core::Seconds patience);
@@ -79,6 +87,9 @@ class RunningLane {
   std::optional<Run> run_;
   bool is_uncancellable_ = false;
   std::atomic<int> pid_ = 0;
+  VitalSigns signs_;
+  std::atomic<bool> is_hung_ = false;
+  bool was_refused_ = false;
   std::atomic<bool> is_done_ = false;
   core::guard::TaskReport report_;
   std::thread thread_;

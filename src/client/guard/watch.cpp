@@ -88,6 +88,12 @@ bool watch(Connection& connection, std::list<RunningLane>& lanes, core::Level le
   const Locks locks = observe_locks(connection);
   bool may_cancel = true;
   for (RunningLane& lane : lanes) {
+    // If only its answer is lost, this frees its lock.
+    if (lane.give_up_if_hung(connection))
+      connection.query(
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid = $1::integer "
+          "AND application_name LIKE 'senzing-tune % lane'",
+          lane.pid());
     const Rescue& rescue = lane.task.rescue;
     const LaneFacts facts{.lane = lane.lane,
                           .waits_for_pin = waits[lane.pid()].starts_with("Buffer"),

@@ -12,6 +12,10 @@
 
 namespace senzing_tune::client::headroom {
 
+inline std::optional<core::Disk> volume_with(std::optional<std::int64_t> free_bytes) {
+  return free_bytes ? std::optional(core::Disk{0, *free_bytes, *free_bytes}) : std::nullopt;
+}
+
 class Lookout {
  public:
   // `volume` has the free space as the user gave it, which is counted down as the server grows. All

@@ -43,11 +43,13 @@ core::monitor::IoCounters read_io(Connection& connection) {
   return io;
 }
 
-std::vector<core::monitor::WaitRow> sample_waits(Connection& connection, core::Seconds time) {
+std::vector<core::monitor::WaitRow> sample_waits(Connection& connection, core::Seconds time,
+                                                 const std::function<void()>& each_second) {
   std::map<std::pair<std::string, std::string>, std::int64_t> counts;
   double looks = 0;
   double total = 0;
   for (const core::Instant until = now() + time; now() < until; sleep_for(kBetweenLooks), ++looks) {
+    if (static_cast<int>(looks) % 10 == 0) each_second();
     for (const db::Row& row : connection.query(kWaits)) {
       counts[{row.get("type"), row.get("event")}] += row.get<std::int64_t>("backends");
       total += row.get<double>("backends");
@@ -77,10 +79,11 @@ Sample look(Connection& connection) {
 
 }  // namespace
 
-Sample take_sample(Connection& connection, core::Seconds time) {
+Sample take_sample(Connection& connection, core::Seconds time,
+                   const std::function<void()>& each_second) {
   const Sample first = look(connection);
   const core::monitor::IoCounters io_before = read_io(connection);
-  const std::vector<core::monitor::WaitRow> waits = sample_waits(connection, time);
+  const std::vector<core::monitor::WaitRow> waits = sample_waits(connection, time, each_second);
   const std::optional<core::monitor::IoCounters> io = read_io(connection).since(io_before);
   Sample sample = look(connection);
 

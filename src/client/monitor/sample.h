@@ -18,6 +18,7 @@ struct Sample {
   std::vector<core::monitor::LoadProgress> loads{};
 };
 
-Sample take_sample(Connection& connection, core::Seconds time);
+Sample take_sample(
+    Connection& connection, core::Seconds time, const std::function<void()>& each_second = [] {});
 
 }  // namespace senzing_tune::client::monitor

@@ -50,9 +50,9 @@ Result describe_ages(const core::guard::Cluster& cluster, std::optional<core::Ra
            {"multixact_age", ages.mxid},
            {"xids_per_second", rates ? Json(std::round(rates->xid)) : Json()},
            {"seconds_to_stop", left < core::kForever ? Json(std::round(left.count())) : Json()}},
-          concat("Level ", name_of(level), ": database \"", oldest, "\" is at age ", ages.greater(),
-                 ", ", describe_wraparound(ages), ".",
-                 rates ? " " + describe_time_left(ages, rates) : "", "\n")};
+          {concat("Level ", name_of(level), ": database \"", oldest, "\" is at age ",
+                  ages.greater(), ", ", describe_wraparound(ages), ".",
+                  rates ? " " + describe_time_left(ages, rates) : "")}};
 }
 
 Result status(const Node& node, core::Seconds sample_time) {
@@ -72,11 +72,11 @@ Result status(const Node& node, core::Seconds sample_time) {
                       {"autovacuum_workers_max", cluster.settings.autovacuum_max_workers},
                       {"schemas", Json::array()},
                       {"held_back_by", held_back ? Json(held_back->by) : Json()}});
-  result.text += concat("Guard: ", guard, ". Autovacuum: ", cluster.autovacuum_workers, " of ",
-                        cluster.settings.autovacuum_max_workers, " workers busy.",
-                        cluster.is_standby ? " This is a standby." : "", "\n");
+  result.lines.push_back(concat("Guard: ", guard, ". Autovacuum: ", cluster.autovacuum_workers,
+                                " of ", cluster.settings.autovacuum_max_workers, " workers busy.",
+                                cluster.is_standby ? " This is a standby." : ""));
   if (held_back)
-    result.text += concat("Held back by ", held_back->by, ". ", held_back->advice, "\n");
+    result.lines.push_back(concat("Held back by ", held_back->by, ". ", held_back->advice));
   for (const core::monitor::LoadProgress& load : sample.loads) {
     const core::monitor::LoadRates& rates = load.rates;
     result.data["schemas"].push_back({{"name", load.schema_name},
@@ -85,13 +85,13 @@ Result status(const Node& node, core::Seconds sample_time) {
                                       {"size_bytes", load.reading.bytes},
                                       {"bytes_per_second", or_null(rates.bytes_per_second)},
                                       {"redo_queue_rows", or_null(load.reading.redo_rows)}});
-    result.text +=
+    result.lines.push_back(
         concat("Schema \"", load.schema_name, "\": ", core::describe_bytes(load.reading.bytes),
                load.records_loaded ? ", " + core::counted(*load.records_loaded, "record") : "",
                rates.records_per_second
                    ? concat(", ", core::fixed(*rates.records_per_second, 0), " more a second")
                    : "",
-               ".\n");
+               "."));
   }
   return result;
 }

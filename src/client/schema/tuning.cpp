@@ -106,7 +106,7 @@ Result result_of(const core::schema::Schema& schema, const Json& steps, bool dry
                     dry_run && statement.is_string() ? statement.get<std::string>() : ""});
     if (step.at("status") == "deferred") result.status = Status::kWarning;
   }
-  result.text = as_table(rows);
+  result.lines = as_table(rows);
   return result;
 }
 
@@ -138,6 +138,23 @@ Result apply(const Node& node, TuningOptions options) {
          "Nothing but autovacuum protects this server from wraparound.",
          "Run `senzing-tune guard`."});
   return result_of(schema, steps_of(outcome.steps), options.dry_run);
+}
+
+Result turn_index_cleanup_on(Connection& connection, const Node& node,
+                             const core::schema::Schema& schema, bool dry_run) {
+  if (has_extension(connection)) {
+    const std::string call = concat("apply_autovacuum_classes(", arguments_of(schema, dry_run),
+                                    ", index_cleanup => 'auto')");
+    return result_of(schema, call_extension(connection, node, {call}), dry_run);
+  }
+  const auto planner = db::schema::tuning_planner(
+      {.index_cleanup = core::schema::IndexCleanup::kAuto}, read_stamp(connection, schema));
+  db::schema::Outcome outcome;
+  connection.transaction([&] {
+    outcome = db::schema::run(connection, safeguards_of(connection), schema, planner,
+                              db::schema::Waiting::kNotForVacuums, dry_run);
+  });
+  return result_of(schema, steps_of(outcome.steps), dry_run);
 }
 
 Result revert(const Node& node, bool dry_run) {

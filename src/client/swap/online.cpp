@@ -22,7 +22,7 @@ using core::swap::Aim;
 constexpr core::Seconds kLongestWaitForLastRun{5};
 
 Result done(const std::string& outcome, const char* text) {
-  return {.data = {{"outcome", outcome}}, .text = text};
+  return {.data = {{"outcome", outcome}}, .lines = {text}};
 }
 
 void require_turn(Connection& connection) {
@@ -66,7 +66,7 @@ Result run_as_job(Connection& connection, const Node& node, const core::schema::
   connection.must_cancel = [] { return false; };
   const std::vector<db::Row> after = connection.query(newest);
   if (after.empty() || (!before.empty() && before[0].get("id") == after[0].get("id")))
-    return done("unchanged", "Nothing to do.\n");
+    return done("unchanged", "Nothing to do.");
 
   const ProgressBar bar(node);
   const std::string id = after[0].get("id");
@@ -75,7 +75,7 @@ Result run_as_job(Connection& connection, const Node& node, const core::schema::
     const db::Row job =
         connection.query("SELECT * FROM senzing_tune.jobs WHERE id = $1::bigint", id).at(0);
     const std::string detail = job.nullable("detail").value_or("");
-    if (job.get("state") == "done") return done("done", "Done.\n");
+    if (job.get("state") == "done") return done("done", "Done.");
     if (job.nullable("finished_at"))
       throw core::Error(core::sqlstate::kObjectNotInPrerequisiteState,
                         {core::concat("job ", id, " ", job.get("state"), ": ", detail)});
@@ -91,15 +91,15 @@ Result run(const Node& node, const SwapOptions& options) {
   const core::schema::Schema schema = schema::find_schema(*connection, node);
   if (options.is_one_of_several && options.aim != Aim::kRebuild &&
       db::schema::observe(*connection, schema).find(core::schema::kCoveredTable) == nullptr)
-    return done("absent", "This node has no res_feat_ekey.\n");
+    return done("absent", "This node has no res_feat_ekey.");
   if (has_extension(*connection) && find_guard(*connection) == GuardKind::kExtension)
     return run_as_job(*connection, node, schema, options.aim);
 
   require_turn(*connection);
-  ConnectionHost host(*connection, node, options.free_bytes);
+  ConnectionHost host(*connection, node, node.free_bytes);
   const db::swap::Situation now = host.observe(options.aim);
-  if (now.plan.is_done()) return done("unchanged", "Nothing to do.\n");
-  require_disk(host, now.plan, options.free_bytes);
+  if (now.plan.is_done()) return done("unchanged", "Nothing to do.");
+  require_disk(host, now.plan, node.free_bytes);
   host.pause(core::Seconds(1));  // for the burn rate
   host.require_xids(now.plan);
 
@@ -113,7 +113,7 @@ Result run(const Node& node, const SwapOptions& options) {
         {cause + runner.clean_up(), error.message().detail,
          "The table's indexes are usable. Run this again to continue from what is already done."});
   }
-  return done("done", "Done.\n");
+  return done("done", "Done.");
 }
 
 }  // namespace senzing_tune::client::swap

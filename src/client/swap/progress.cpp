@@ -5,6 +5,7 @@
 
 #include "client/swap/progress.h"
 #include "core/text.h"
+#include "core/utf8.h"
 
 namespace senzing_tune::client::swap {
 
@@ -17,12 +18,11 @@ void ProgressBar::show(double percent, const std::string& detail) const {
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const auto filled = static_cast<std::size_t>(std::clamp(percent, 0.0, 100.0) / 100 * kCells);
-  std::string line =
+  const std::string line =
       core::concat("[", std::string(filled, '#'), std::string(kCells - filled, '.'), "] ",
                    static_cast<int>(percent), "% ", detail, " (", node_.name, ")");
-  std::ranges::replace_if(
-      line, [](unsigned char byte) { return byte < ' '; }, '?');
-  std::cerr << "\r" + line.substr(0, size.ws_col > 0 ? size.ws_col - 1 : 79) + "\x1b[K"
+  std::cerr << "\r" + core::as_one_line(line.substr(0, size.ws_col > 0 ? size.ws_col - 1 : 79)) +
+                   "\x1b[K"
             << std::flush;
 }
 

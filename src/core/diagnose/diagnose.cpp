@@ -77,9 +77,8 @@ void put_in_context(Finding& finding, const Rule& rule, const Facts& facts) {
   if (finding.severity == kInfo) return;
   if (finding.is_chosen && !facts.is_load_over) {
     finding.severity = kInfo;
-    finding.evidence += concat(
-        " That was chosen for the load",
-        is_command() ? "" : concat(", and ", mention(Operation::kFinishLoad), " undoes it"), ".");
+    finding.evidence += concat(" That was chosen for the load, and ",
+                               mention(Operation::kFinishLoad), " undoes it.");
   } else if (is_ignored) {
     finding.severity = kInfo;
     finding.evidence += " senzing_tune.ignored_checks names this check.";

@@ -26,10 +26,15 @@ std::optional<std::string> what_is_missing(const Facts& facts) {
   if (!facts.load->reading.records) return "This node has no dsrc_record, so ask the CORE node.";
   const monitor::LoadRates& trend = facts.load->trend;
   const Seconds span = trend.span.value_or(Seconds(0));
-  const Seconds least = monitor::pace_window(facts.cluster.settings.naptime);
+  // The command watches for as long as it is told to.
+  const Seconds least = is_command() ? span : monitor::pace_window(facts.cluster.settings.naptime);
   if (span >= least && trend.records_per_second.value_or(0) * span.count() >= kFewestRecords &&
       trend.bytes_per_record)
     return std::nullopt;
+  if (is_command()) {
+    return concat("There is too little to go on. The node with dsrc_record must add ",
+                  fixed(kFewestRecords, 0), " records within --sample.");
+  }
   return concat("There is too little to go on. The load must have run for ", describe(least),
                 ", and added ", fixed(kFewestRecords, 0), " records.");
 }
@@ -162,7 +167,9 @@ Forecast forecast(const Facts& facts) {
   } else {
     found.finish_at = std::chrono::round<std::chrono::seconds>(facts.now + rest.duration);
   }
-  if (!found.disk_lasts) parts.emplace_back("The free space on the disk is unknown.");
+  if (!found.disk_lasts)
+    parts.push_back(concat("The free space on the disk is unknown.",
+                           is_command() ? " Pass it as in --free-disk=500GB." : ""));
   if (const guard::Database* unseen = find_unseen(facts); unseen != nullptr && !found.holder) {
     parts.push_back(
         concat("Database \"", unseen->name,

@@ -59,9 +59,17 @@ std::string for_parameter_group(const Recommendation& row, const ServerSetting& 
 
 }  // namespace
 
-RemoteProfile make_remote_profile(const Request& request, ServerFacts server,
+RemoteProfile make_remote_profile(Request request, ServerFacts server,
                                   std::optional<Provider> provider, bool has_assist) {
   server.is_at_provider = provider.has_value();
+  if (provider == Provider::kAurora) {
+    // By Amazon's account, a new instance gives its cache about three quarters of the memory.
+    const std::int64_t running = server.running_number("shared_buffers");
+    request.providers_cache_bytes =
+        running > 0 ? running : request.memory_bytes.value_or(0) / 4 * 3;
+  }
+  // The guard's own settings are the extension's matter.
+  request.records.reset();
   Profile profile = make_profile(request, {}, server, [](const Changes&) { return std::nullopt; });
   if (const auto failsafe = failsafe_row(server, has_assist)) profile.rows.push_back(*failsafe);
   RemoteProfile remote;

@@ -22,7 +22,7 @@ struct RemoteProfile {
 };
 
 // `has_assist` is whether the extension's guard runs there.
-RemoteProfile make_remote_profile(const Request& request, ServerFacts server,
+RemoteProfile make_remote_profile(Request request, ServerFacts server,
                                   std::optional<Provider> provider, bool has_assist);
 
 // Each instance's share of a host, by its cache misses. One whose misses are unknown gets an equal

@@ -28,6 +28,9 @@ struct Request {
   std::optional<std::int64_t> connections{};
   std::optional<std::int64_t> disk_bytes{};
   std::optional<std::int64_t> records{};  // of the load; without it, the guard keeps its settings
+  // Without `connections`, a max_connections that the other nodes of its datastore have too.
+  std::optional<std::int64_t> common_connections{};
+  std::optional<std::int64_t> providers_cache_bytes{};  // a shared_buffers that is not ours to size
 };
 
 // The same, as it was typed.

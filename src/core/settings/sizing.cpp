@@ -56,7 +56,7 @@ Int rescue_workers(const Request& request, const ServerFacts& server) {
 Int connections_for(const Request& request, const Machine& machine, const ServerFacts& server) {
   if (!request.connections) {
     const Int useful =
-        std::min({Int{1000}, machine.cpus * 1000 / 64, machine.memory_bytes / (64 * kMB)});
+        request.common_connections.value_or(useful_connections(machine.cpus, machine.memory_bytes));
     return std::max(useful, server.higher_number("max_connections"));
   }
   const Int wanted = *request.connections + kSpareConnections +
@@ -90,16 +90,20 @@ void size_processes(Sizes& sizes, const Machine& machine, const ServerFacts& ser
 }
 
 // The connections come first, since their number is given. Then the cache, then maintenance.
-void size_memory(Sizes& sizes, Int memory, const ServerFacts& server) {
+void size_memory(Sizes& sizes, Int memory, std::optional<Int> fixed_cache,
+                 const ServerFacts& server) {
   const Int budget = memory / 10 * 9;
   const Int sorters = sizes.connections + sizes.parallel_workers;
-  const Int affordable = whole(memory / 5 * 2 / std::max<Int>(sorters, 1) - kProcessBytes, kMB);
+  const Int for_sorters =
+      fixed_cache ? std::min(memory / 5 * 2, (budget - *fixed_cache) / 2) : memory / 5 * 2;
+  const Int affordable = whole(for_sorters / std::max<Int>(sorters, 1) - kProcessBytes, kMB);
   sizes.work_memory = std::min(server.configured_number("work_mem"), std::max(affordable, kMB));
   sizes.wal_buffers = whole(std::clamp(memory / 1024, 4 * kMB, kGB), kMB);
 
   const Int wanted = std::min(memory < 64 * kGB ? memory / 4 : memory / 1024 * 350, 4096 * kGB);
   const Int cache_room = (budget - sizes.worst_case_memory()) / 4 * 3;
-  sizes.shared_buffers = std::max(rounded(std::min(wanted, cache_room)), 16 * kMB);
+  sizes.shared_buffers =
+      fixed_cache.value_or(std::max(rounded(std::min(wanted, cache_room)), 16 * kMB));
   sizes.effective_cache = rounded(std::min(memory / 1024 * 700, 8192 * kGB));
 
   const Int maintenance_room = std::min(budget - sizes.worst_case_memory(), memory / 4);
@@ -125,6 +129,10 @@ void size_wal(Sizes& sizes, Goal goal, const Machine& machine, const ServerFacts
 bool is_large_load(const Request& request) {
   constexpr Int kXidsPerRecord = 10;  // as the guide measured
   return request.records.value_or(0) * kXidsPerRecord >= 1'500'000'000;
+}
+
+std::int64_t useful_connections(std::int64_t cpus, std::int64_t memory_bytes) {
+  return std::min({Int{1000}, cpus * 1000 / 64, memory_bytes / (64 * kMB)});
 }
 
 Machine describe_machine(const Request& request, const host::Host& host,
@@ -163,7 +171,14 @@ Sizes size_for(const Request& request, const Machine& machine, const ServerFacts
   Sizes sizes{.connections = connections_for(request, machine, server),
               .rescue_workers = rescue_workers(request, server)};
   size_processes(sizes, machine, server);
-  size_memory(sizes, machine.memory_bytes, server);
+  if (request.providers_cache_bytes >= machine.memory_bytes) {
+    throw Error(sqlstate::kInvalidParameterValue,
+                {concat("the server's own cache of ",
+                        describe_bytes(request.providers_cache_bytes.value_or(0)),
+                        " would not fit in ", describe_bytes(machine.memory_bytes), " of memory"),
+                 "", "Give the memory of the instance that it runs on."});
+  }
+  size_memory(sizes, machine.memory_bytes, request.providers_cache_bytes, server);
   size_wal(sizes, request.goal, machine, server);
   if (!sizes.fits && request.connections) {
     throw Error(sqlstate::kInvalidParameterValue,

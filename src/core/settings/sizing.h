@@ -23,6 +23,9 @@ struct Machine {
 // One that uses enough XIDs to take a table to the alert level.
 bool is_large_load(const Request& request);
 
+// The max_connections that such a machine can use.
+std::int64_t useful_connections(std::int64_t cpus, std::int64_t memory_bytes);
+
 Machine describe_machine(const Request& request, const host::Host& host, const ServerFacts& server);
 
 struct Sizes {
