@@ -28,6 +28,13 @@ def pytest_runtest_makereport(item):
                     report.sections.append((f"log of {cluster.folder.name}", cluster.log_tail()))
 
 
+@pytest.fixture(autouse=True)
+def state_of_the_command(monkeypatch, tmp_path):
+    """All test clusters are copies of one, so a guard would take another's file for its own."""
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 @pytest.fixture(scope="session")
 def installation():
     return Installation(Path(os.environ["SENZING_TUNE_INSTALLATION"]))

@@ -76,7 +76,10 @@ def test_the_deb_installs(server, unpacked):
     assert "libpq5" in run("dpkg-deb", "--field", client, "Depends")
     run("dpkg-deb", "--extract", client, unpacked / "root")
     assert VERSION in run(unpacked / "root/usr/bin/senzing-tune", "--version")
-    assert (unpacked / "root/lib/systemd/system/senzing-tune-guard.service").exists()
+    unit = (unpacked / "root/lib/systemd/system/senzing-tune-guard.service").read_text()
+    [users] = (unpacked / "root/usr/lib/sysusers.d").iterdir()
+    _, user, *_, home = users.read_text().split()
+    assert f"\nUser={user}\n" in unit and f"PGPASSFILE={home}/.pgpass" in unit
 
 
 def test_the_next_release_installs_under_a_running_server(server, unpacked):

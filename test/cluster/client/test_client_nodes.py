@@ -7,10 +7,11 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
-from client_support import OWNER, QUICK, managed, node_of, nodes_of, running, tune
+from client_support import OWNER, QUICK, managed, node_of, nodes_of, require_password, running, tune
 from guard_support import FREEZE_AGE, age_of
 
 from harness import wait_for
@@ -38,10 +39,7 @@ def hybrid_config(core, res, libfeat):
 @pytest.fixture
 def with_password(make_cluster):
     cluster, _ = managed(make_cluster)
-    cluster.sql(f"ALTER ROLE {OWNER} PASSWORD '{PASSWORD}'")
-    rules = f"local all {OWNER} scram-sha-256\nlocal all all trust\n"
-    (cluster.datadir / "pg_hba.conf").write_text(rules)
-    cluster.reload()
+    require_password(cluster, PASSWORD)
     return cluster
 
 
@@ -66,6 +64,11 @@ def test_every_way_to_name_a_database(with_password, tmp_path):
         ([], [], {**login, "PGDATABASE": "G2"}),
         ([], ["--engine-config", saved], {}),
         ([], [], {"SENZING_ENGINE_CONFIGURATION_JSON": config}),
+        ([], [], {"SENZING_TOOLS_ENGINE_CONFIGURATION_JSON": config}),
+        ("G2", ["-h", cluster.host, "-p5432", "-U", OWNER], {"PGPASSWORD": PASSWORD}),
+        (url(cluster, database=":G2?SCHEMA=public&SSLMODE=disable"), [], {}),
+        ("aurora" + url(cluster, database="/G2?region=us-east-1&iam_auth=false"), [], {}),
+        ("aurora" + url(cluster, "stale", "/G2?iam_auth=true&region=us-east-1"), [], files),
     ]:
         result = tune(nodes, "--json", *options, *DRY_RUN, **variables)
         assert "planned" in result.stdout and "s3cr" not in result.stdout + result.stderr
@@ -111,13 +114,48 @@ def test_no_mistake_shows_the_password(with_password):
             "C.DB_1 is missing",
         ),
         (" " * 2**21, "larger than 1 MB"),
+        ('{"SQL": {"CONNECTION": "postgres://%2Fx"}, "HYBRID": {"T": "C"}}', "no SQL.BACKEND"),
+        ('{"SQL": {"CONNECTION": "postgres://%2Fx", "backend": "HYBRID"}}', 'the key "backend"'),
+        ('{"SQL": {"CONNECTION": "postgres://%2Fx", "CONNECTION": "postgres://%2Fy"}}', "twice"),
+        ('{"SQL": {"CONNECTION": "postgres://a:s3cret@%2Fx/G2?shema=a"}}', 'option "shema"'),
+        ('{"SQL": {"CONNECTION": "aurorapostgresql://%2Fx/G2?iam_auth=maybe"}}', "iam_auth"),
+        (
+            """{"SQL": {"CONNECTION": "postgres://%2Fx", "BACKEND": "H"}, "H": {"T": "C"},
+                "C": {"DB_1": "postgres://%2Fy", "DB_2": "postgres://%2Fz"}}""",
+            "C.DB_2 is beyond its CLUSTER_SIZE",
+        ),
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_a_wrong_configuration_gets_its_cause(tmp_path, text, cause):
     (tmp_path / "engine.json").write_text(text)
-    error = tune([], "--engine-config", tmp_path / "engine.json", "status", exits=3).stderr
-    assert cause in error and "s3cr" not in error
+    result = tune([], "--json", "--engine-config", tmp_path / "engine.json", "status", exits=3)
+    assert cause in result.stderr and "s3cr" not in result.stdout + result.stderr
+    assert cause in " ".join(json.loads(result.stdout)["error"].values())
+
+
+def test_a_configuration_as_it_is_saved_or_typed_gives_the_same_nodes(tmp_path):
+    def host(name):
+        return SimpleNamespace(host=f"/nonexistent/{name}")
+
+    config = hybrid_config(host("core"), host("res"), host("libfeat"))
+    clean = json.dumps(config, indent=2)
+
+    def nodes(text):
+        (tmp_path / "engine.json").write_bytes(text.encode())
+        found = nodes_of([], "--engine-config", tmp_path / "engine.json", "status", exits=3)
+        return [(node["name"], node["error"]["message"]) for node in found]
+
+    expected = nodes(clean)
+    assert [name for name, _ in expected] == ["CORE", "C1", "C2"] and "/res/" in expected[1][1]
+    for text in [
+        json.dumps(config, separators=(",", ":"), sort_keys=True),
+        "\ufeff" + clean.replace("\n", "\r\n").replace("  ", "\t") + "\r\n\r\n",
+        "// The datastore of the test system\n" + clean,
+        clean.replace("/", "\\/"),
+        clean.replace('"postgresql:', '" AuroraPostgreSQL:').replace('"C1",', '"C1 ",'),
+    ]:
+        assert nodes(text) == expected, text
 
 
 def test_help_and_mistaken_options():
@@ -141,7 +179,10 @@ def test_one_command_serves_three_clusters_though_one_is_down(make_cluster, tmp_
     for _ in range(4):
         on_libfeat.sql("SELECT count(*) FROM big; SELECT pg_stat_force_next_flush()")
     machine = ["settings", "--memory=100GB", "--cpus=60", "--disk=9TB"]
-    shares = [node["memory_bytes"] / 2**30 for node in nodes_of([], *config, *machine)]
+    profiles = nodes_of([], *config, *machine)
+    rows = [row for node in profiles for row in node["settings"]]
+    assert len({row["value"] for row in rows if row["name"] == "max_connections"}) == 1
+    shares = [node["memory_bytes"] / 2**30 for node in profiles]
     assert sum(shares) == pytest.approx(100) and shares[2] > 2 * shares[0] > 10
 
     res.stop()

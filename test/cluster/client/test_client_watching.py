@@ -42,6 +42,37 @@ def test_status_has_rates_stable_keys_and_the_monitoring_exit_codes(make_cluster
     assert node_of(database, "status", exits=3)["error"]["message"]
 
 
+def test_settings_need_no_server_and_agree_with_a_new_one(make_cluster):
+    cluster, database = managed(make_cluster)
+    machine = [*MACHINE, "--connections=300", "--provider=rds"]
+    offline = node_of([], *machine, f"--server-version={cluster.major}")["settings"]
+    offline = {row["name"]: row["value"] for row in offline}
+    online = profile(database, *machine[len(MACHINE):])
+    assert len(offline) > 20 and offline == online
+
+
+def test_settings_size_the_disk():
+    machine = ["settings", "--server-version=18", "--memory=512GB", "--cpus=64"]
+    node = node_of([], *machine, "--records=1000000000")
+    assert 10**13 <= node["datastore_bytes_least"] < node["datastore_bytes_most"]
+    assert node_of([], *machine, "--records=1000000000", "--disk=1TB", exits=1)["disk_warning"]
+
+
+def test_the_rows_for_aurora_fit_beside_its_own_cache(make_cluster):
+    _, database = managed(make_cluster, {"shared_buffers": "1536MB"})
+
+    def memory_for_vacuum(memory):
+        options = ["settings", f"--memory={memory}", "--cpus=2", "--disk=1TB", "--provider=aurora"]
+        rows = {row["name"]: row["value"] for row in node_of(database, *options)["settings"]}
+        assert "shared_buffers" not in rows
+        return int(rows["maintenance_work_mem"]) * int(rows["autovacuum_max_workers"]) / 1024
+
+    assert memory_for_vacuum("2500MB") < 2500 - 1536 - 250
+    refusal = tune(database, "settings", "--memory=1GB", "--cpus=2", "--disk=1TB",
+                   "--provider=aurora", exits=3).stderr
+    assert "own cache of 1.5 GB would not fit" in refusal
+
+
 def test_the_findings_are_the_extensions(make_cluster):
     cluster, database = managed(make_cluster, {"autovacuum": False, "synchronous_commit": False})
     tune(database, "apply")

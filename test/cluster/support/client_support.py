@@ -7,6 +7,7 @@ import tempfile
 from contextlib import contextmanager
 
 import pytest
+from psycopg import sql
 
 from harness import wait_for
 
@@ -30,6 +31,18 @@ def service_fixture(make_cluster):
     return managed(make_cluster)[1]
 
 
+def require_password(cluster, password, rules=""):
+    """Returns once the server asks the owner for it. `rules` come first in pg_hba.conf."""
+    set_password(cluster, password)
+    rules += f"local all {OWNER} scram-sha-256\nlocal all all trust\nlocal replication all trust\n"
+    (cluster.datadir / "pg_hba.conf").write_text(rules)
+    cluster.reload()
+
+
+def set_password(cluster, password):
+    cluster.sql(sql.SQL(f"ALTER ROLE {OWNER} PASSWORD {{}}").format(password))
+
+
 def command(nodes, *arguments):
     nodes = nodes if isinstance(nodes, list) else [nodes]
     conninfos = [node if isinstance(node, str) else node.conninfo() for node in nodes]
@@ -39,7 +52,7 @@ def command(nodes, *arguments):
 
 def environment(**variables):
     """Never the user's own server: the default socket folder is one that does not exist."""
-    inherited = {name: value for name, value in os.environ.items() if "SENZING_ENG" not in name}
+    inherited = {name: value for name, value in os.environ.items() if "ENGINE_CONF" not in name}
     return {**inherited, "PGHOST": "/nonexistent", "LC_ALL": "C.UTF-8", **variables}
 
 
@@ -77,10 +90,10 @@ class Running:
 
 
 @contextmanager
-def running(nodes, *arguments):
+def running(nodes, *arguments, **variables):
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
-            command(nodes, *arguments), stdout=log, stderr=log, env=environment()
+            command(nodes, *arguments), stdout=log, stderr=log, env=environment(**variables)
         )
         try:
             yield Running(process, log)

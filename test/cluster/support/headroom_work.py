@@ -170,7 +170,7 @@ class Cleanup(Work):
 class FinishLoad(Cleanup):
     guard = {}
     statement = "CALL senzing_tune.finish_load()"
-    subcommand = None
+    subcommand = "finish"
 
 
 class Swap(Work):
