@@ -89,6 +89,8 @@ def test_no_procedure_or_job_waits(make_cluster):
     assert shapes(cluster) == STOCK
     call(cluster, REBUILD)
     assert cluster.value(KEY_FILE) != before
+    # Our work adds only a few megabytes to what an absent standby must catch up with.
+    lose_the_standby(cluster)
     call(cluster, "CALL senzing_tune.finish_load()")
     assert cluster.value("SELECT bool_and(finished_at IS NOT NULL) FROM senzing_tune.prepared_load")
 

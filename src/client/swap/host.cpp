@@ -88,6 +88,7 @@ void ConnectionHost::under_headroom(const db::swap::Build& build, const Body& bo
   const core::headroom::Verdict verdict = ask(build.demand);
   if (verdict.must_wait() && verdict.obstacle) throw core::headroom::HeldBack(*verdict.obstacle);
   beacon_.show(std::nullopt);
+  short_since_ = core::kNever;
   watched_ = WatchedBuild{build, lookout_.growth()};
   watched_->build.demand.has_started = true;
   try {
@@ -210,9 +211,13 @@ void ConnectionHost::wait_out_vacuums(core::jobs::Phase /*phase*/, const db::swa
 
 void ConnectionHost::note_holdup(const core::Message& message,
                                  const core::headroom::Obstacle& obstacle) {
-  // It cannot see a volume grow, so it does not wait for that.
-  if (obstacle.kind == core::headroom::Obstacle::Kind::kVolume || obstacle.is_ignorance())
+  // It cannot see a volume grow, so it waits only until a burst of WAL no longer looks like a load.
+  constexpr core::Seconds kLongestBurst{5};
+  const bool lacks_room = obstacle.kind == core::headroom::Obstacle::Kind::kVolume;
+  short_since_ = lacks_room ? std::min(short_since_, now()) : core::kNever;
+  if (obstacle.is_ignorance() || (lacks_room && now() - short_since_ >= kLongestBurst))
     throw core::Error(core::sqlstate::kObjectNotInPrerequisiteState, message);
+  if (lacks_room) return;
   beacon_.show(obstacle);
   if (!holdups_said_.insert(message.text).second) return;
   bar_.clear();

@@ -59,6 +59,7 @@ class ConnectionHost : public db::swap::Host {
   headroom::Beacon beacon_{*watcher_};
   std::optional<WatchedBuild> watched_;
   std::set<std::string> holdups_said_;
+  core::Instant short_since_ = core::kNever;
   core::guard::BurnRate burn_rate_;
   core::jobs::Job job_;
   ProgressBar bar_;

@@ -136,7 +136,7 @@ void Sampler::sample(const Cluster& cluster, const std::vector<Outlook>& outlook
         static_cast<double>(wait.backends);
   }
   const std::vector<double> speeds = free_speeds(cluster, outlooks);
-  volumes_.add(pg::headroom::observe_capacity());
+  if (!cluster.is_standby) volumes_.add(pg::headroom::observe_capacity());
   const std::vector<core::monitor::Filling> volumes = volumes_.fillings();
   const bool commits_asynchronously = pg::read_setting("synchronous_commit") == "off";
   samples.update([&](Samples& all) {

@@ -108,12 +108,12 @@ def test_two_never_fight_and_the_extensions_comes_first(make_cluster):
 
 @pytest.mark.parametrize("to", ["DDL", "DROP DATABASE", "SIGTERM"])
 def test_a_rescue_gives_way(make_cluster, to):
-    cluster, database = managed(make_cluster, {**NO_AUTOVACUUM, "vacuum_cost_page_hit": 1000})
+    cluster, database = managed(make_cluster, NO_AUTOVACUUM)
     cluster.create_database("own", f"OWNER {OWNER}")
     own = cluster.database("own", OWNER)
-    create_large_table(own, "slow", megabytes=8)
+    create_large_table(own, "slow", megabytes=100)
     cluster.age(FREEZE_AGE)
-    with running(database, *RESCUES, "--rescue-cost-delay=100") as guard:
+    with running(database, *RESCUES, "--rescue-cost-delay=100", "--free-disk=1TB") as guard:
         wait_for(lambda: own.value(VACUUMS), show=guard.log)
         if to == "DDL":
             own.sql("SET lock_timeout = '10s'; ALTER TABLE slow ADD COLUMN more int")

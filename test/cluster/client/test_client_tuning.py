@@ -150,7 +150,7 @@ def test_the_same_refusals_and_bounded_locks(make_cluster):
 def test_a_swap_under_writes_and_back(loaded):
     cluster, database = loaded
     names = indexes(database)
-    assert "`senzing-tune swap`" in tune(database, "apply", exits=1).stderr
+    assert "`senzing-tune swap " in tune(database, "apply", exits=1).stderr
     assert "--free-disk" in tune(database, "swap", exits=3).stderr
     database.sql(
         "ALTER TABLE res_feat_ekey ADD pad text; UPDATE res_feat_ekey SET pad = repeat('x', 600)"

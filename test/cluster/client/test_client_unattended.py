@@ -59,12 +59,12 @@ def test_a_backend_that_stops_answering_is_given_up(make_cluster, then):
 
 
 def test_a_long_vacuum_is_watched_by_its_progress(make_cluster):
-    cluster, database = managed(make_cluster, {**NO_AUTOVACUUM, "vacuum_cost_page_hit": 1000})
-    create_large_table(database, "slow", megabytes=8)
+    cluster, database = managed(make_cluster, NO_AUTOVACUUM)
+    create_large_table(database, "slow", megabytes=300)
     cluster.age(FREEZE_AGE)
     slow = """SELECT pid FROM pg_stat_progress_vacuum JOIN pg_stat_activity USING (pid)
               WHERE relid = 'slow'::regclass AND query_start < now() - interval '18 s'"""
-    options = [f"--rescue-age={FREEZE_AGE}", "--rescue-cost-delay=100"]
+    options = [f"--rescue-age={FREEZE_AGE}", "--rescue-cost-delay=100", "--free-disk=1TB"]
     with running(database, *GUARD, *options) as guard:
         lane = wait_for(lambda: database.value(slow), 60, show=guard.log)
         assert "stopped answering" not in guard.log()

@@ -98,9 +98,10 @@ def test_the_findings_are_the_extensions(make_cluster):
         theirs = database.sql("SELECT * FROM senzing_tune.diagnose()")
         assert [row["action"] for row in findings()] == [row.action for row in theirs]
 
-    assert {"horizon_held", "tuning_drift", "data_loss_setting", "sparse_index"} <= {
+    assert {"lock_wait", "tuning_drift", "data_loss_setting", "sparse_index"} <= {
         row["check_name"] for row in ours
     }
+    assert any("Effect (horizon_held)" in row["finding"] for row in ours)
     assert [(row["severity"], row["check_name"]) for row in ours] == [row[:2] for row in theirs]
     for own, other in zip(ours, theirs):
         assert "senzing_tune." not in own["action"] + own["finding"]

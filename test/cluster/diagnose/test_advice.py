@@ -37,7 +37,8 @@ class Scene(ExitStack):
 
 
 def vacuumed_without_cleanup(scene):
-    scene.owner.sql(f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0{FLUSH}")
+    update = f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0"
+    scene.owner.sql(update + FLUSH)
     scene.owner.sql(f"VACUUM {S}.res_feat_ekey")
 
 
@@ -137,7 +138,8 @@ def test_the_role_that_is_told_an_action_can_run_it_and_the_finding_goes(
     cluster = make_cluster(SETTINGS, preload=front_end == "sql", extension=front_end == "sql")
     reader = reader or cluster.user
     cluster.sql(
-        f"""CREATE ROLE watcher LOGIN IN ROLE pg_monitor; CREATE ROLE {OWNER} LOGIN IN ROLE pg_monitor;
+        f"""CREATE ROLE watcher LOGIN IN ROLE pg_monitor;
+            CREATE ROLE {OWNER} LOGIN IN ROLE pg_monitor;
             GRANT CREATE ON DATABASE postgres TO {OWNER}"""
     )
     cluster.database(user=OWNER).load_v4_schema(SCHEMA)
@@ -170,4 +172,4 @@ def test_every_check_with_a_step_has_a_test_that_runs_it():
     checks = set(re.findall(r'\{"(\w+)",\s+check_', rules))
     tests = "".join(file.read_text() for file in (CHECKOUT / "test/cluster").rglob("test_*.py"))
     tested = set(re.findall(r"\w+", " ".join(re.findall(r"^@cures\((.*)\)$", tests, re.M))))
-    assert tested | set(dict(FAULTS)) == {check for check in checks if not in_words.fullmatch(check)}
+    assert tested | set(dict(FAULTS)) == {each for each in checks if not in_words.fullmatch(each)}

@@ -249,7 +249,8 @@ def test_unused_headroom_and_a_stale_visibility_map(store):
     store.sql(f"UPDATE {S}.res_feat_ekey SET obs_ent_cnt = 2 WHERE res_ent_id % 50 = 0" + FLUSH)
     store.sql(f"VACUUM {S}.res_feat_ekey")
     stale = named(store, "visibility_map")
-    assert stale.severity == "info" and "vacuum_index_cleanup = off: a vacuum cannot" in stale.finding
+    assert stale.severity == "info"
+    assert "vacuum_index_cleanup = off: a vacuum cannot" in stale.finding
     cure(store, stale)
     assert not found(store, "tuning_drift")
 

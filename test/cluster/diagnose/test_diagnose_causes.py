@@ -92,7 +92,9 @@ def test_a_damaged_index_is_the_cause_of_the_bloat(make_cluster):
     cluster = tuned(make_cluster({**DURABLE, "autovacuum_naptime": "1h"}))
     queue = f"{S}.sys_eval_queue"
     cluster.sql(f"INSERT INTO {queue} SELECT n, 'd', n FROM generate_series(1, 30000) n{FLUSH}")
-    path = cluster.datadir / cluster.value("SELECT pg_relation_filepath(%s)", [f"{S}.ix_eval_queue"])
+    path = cluster.datadir / cluster.value(
+        "SELECT pg_relation_filepath(%s)", [f"{S}.ix_eval_queue"]
+    )
     cluster.sql(f"DELETE FROM {queue} WHERE msg_id > 5000{FLUSH}")
     cluster.stop()
     pages = path.read_bytes()
@@ -129,7 +131,8 @@ def test_lookups_that_were_planned_on_an_empty_table(store):
     store.sql(f"VACUUM ANALYZE {S}.res_ent")
     lookup = f"SELECT * FROM {S}.res_ent WHERE res_ent_id = 5"
     with running_load(store, INSERT + lookup, clients=1, rate=30, prepared=True):
-        wait_for(lambda: store.value("SELECT pg_stat_get_numscans(%s::regclass) > 5", [f"{S}.res_ent"]))
+        has_scans = "SELECT pg_stat_get_numscans(%s::regclass) > 5"
+        wait_for(lambda: store.value(has_scans, [f"{S}.res_ent"]))
         store.sql(FILL_ENTITIES + FLUSH)
         finding = named(store, "sequential_scans", 30)
         assert finding.object == f"{S}.res_ent"

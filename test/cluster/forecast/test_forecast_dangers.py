@@ -1,4 +1,4 @@
-"""The forecast goes by the state that the server is in, and says nothing that it has not measured."""
+"""The forecast goes by the server's state, and says nothing that it has not measured."""
 
 import time
 
@@ -131,7 +131,8 @@ def test_a_vacuums_end_counts_its_index_passes_or_is_unknown(make_cluster):
     with cluster.connect() as person:
         person.execute(
             f"""SET maintenance_work_mem = '{memory}'; SET vacuum_cost_delay = 4;
-                SET vacuum_cost_limit = 25; SET vacuum_cost_page_dirty = 0; SET vacuum_cost_page_miss = 1"""
+                SET vacuum_cost_limit = 25; SET vacuum_cost_page_dirty = 0;
+                SET vacuum_cost_page_miss = 1"""
         )
         start(person, "VACUUM t")
         wait_for(lambda: vacuum_of(cluster, "t"))
@@ -145,6 +146,7 @@ def test_a_vacuums_end_counts_its_index_passes_or_is_unknown(make_cluster):
         person.close()
     quarter = (ended - started) / 4
     ratios = [
-        (guess - at) / (ended - at) for at, guess in guesses if started + quarter < at < ended - quarter
+        (guess - at) / (ended - at) for at, guess in guesses
+        if started + quarter < at < ended - quarter
     ]
     assert ratios and 0.5 < min(ratios) and max(ratios) < 2, ratios

@@ -10,7 +10,7 @@ import pytest
 from assist_support import (
     ALL_SLOW, SLOW, create_table, helpers, slow_manual_vacuum, steps, vacuum_of,
 )
-from diagnose_support import cure, cures, found, named
+from diagnose_support import cure, cures, found, found_or_effect, named
 from guard_support import (
     FREEZE_AGE,
     accepts_writes,
@@ -294,7 +294,7 @@ def test_helpers_read_ahead_of_a_vacuum(make_cluster):
 
 
 @pytest.mark.parametrize("throttle", ["global", "its own"])
-@cures("slow_vacuum")
+@cures("wraparound")
 def test_diagnose_gives_the_cure_for_a_throttle_that_works_here(make_cluster, throttle):
     is_global = throttle == "global"
     settings = {**QUICK, **LARGE, "autovacuum_naptime": "1s", "autovacuum": False}
@@ -309,7 +309,7 @@ def test_diagnose_gives_the_cure_for_a_throttle_that_works_here(make_cluster, th
     wait_for(lambda: vacuum_of(cluster, "slow"), 90)
     cluster.age(1_550_000_000)
 
-    finding = named(cluster, "slow_vacuum")
+    [finding] = wait_for(lambda: found_or_effect(cluster, "slow_vacuum"))
 
     reloads = is_global and cluster.major >= 16
     assert ("cost_delay = 0" if reloads else "takeover_age") in finding.action

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 from client_support import OWNER, tune
-from diagnose_support import found, named
+from diagnose_support import found_or_effect
 from guard_support import log_rows, status
 from headroom_actors import Command, Extension
 from headroom_support import make_scene_fixture  # noqa: F401
@@ -47,7 +47,7 @@ def test_the_extension_names_it_everywhere(make_scene, cause):
     wait_for(lambda: cause in (status(cluster).held_back_by or ""), show=lambda: status(cluster))
     held_back = partial(log_rows, cluster, outcome="held_back")
     wait_for(lambda: any(as_logged(cause) in row.detail for row in held_back()), show=held_back)
-    finding = named(cluster, "held_back", user=OWNER)
+    [finding] = wait_for(lambda: found_or_effect(cluster, "held_back", user=OWNER))
     assert cause in finding.finding and finding.action
     wait_for(lambda: metric(cluster) == 1)
     wait_for(lambda: cause in commands_status(cluster), show=lambda: commands_status(cluster))
@@ -55,7 +55,8 @@ def test_the_extension_names_it_everywhere(make_scene, cause):
     scene.lift_and_finish()
 
     wait_for(lambda: status(cluster).held_back_by is None and metric(cluster) == 0)
-    assert not found(cluster, "held_back", user=OWNER) and cause not in commands_status(cluster)
+    assert not found_or_effect(cluster, "held_back", user=OWNER)
+    assert cause not in commands_status(cluster)
 
 
 @EACH_CAUSE

@@ -85,12 +85,15 @@ def test_every_engine_thread_gets_a_connection_and_so_do_the_monitors(store):
     ],
 )
 def test_the_disk_is_sized_before_the_load(store, records, disk, warning):
-    said = messages(store, f"CALL senzing_tune.prepare_load({records}, disk => {disk}, dry_run => true)")
+    call = f"CALL senzing_tune.prepare_load({records}, disk => {disk}, dry_run => true)"
+    said = messages(store, call)
     assert warning in said if warning else "too small" not in said
 
 
 @pytest.mark.parametrize(
-    "call", ["finish_load(wait => false)", "swap_covering_index(wait => false)", f"prepare_load({MACHINE})"]
+    "call",
+    ["finish_load(wait => false)", "swap_covering_index(wait => false)",
+     f"prepare_load({MACHINE})"],
 )
 @cures("unfinished_job")
 def test_a_job_that_a_crash_ends_is_reported_until_it_is_done(make_cluster, call):

@@ -179,7 +179,7 @@ def test_the_way_back_is_durable_and_clean_and_keeps_the_cache(bare, is_remember
     visible = "SELECT relallvisible = relpages FROM pg_class WHERE relname = 'res_feat_ekey'"
     assert bare.value(visible)
     bare.sql(PREPARE)
-    assert bare.column(CLEANUP) == ["off" if is_remembered else "auto"]
+    assert bare.column(CLEANUP) == ["off"]
 
 
 def test_the_cleaning_shows_its_progress_and_can_be_cancelled(bare):

@@ -155,7 +155,8 @@ def test_load_progress_has_its_rates_at_the_first_read(make_cluster):
     assert float(now.records_per_second) == pytest.approx(1000 / seconds, abs=0.1)
     assert float(now.bytes_per_record) == pytest.approx(growth / 1000, abs=1)
     assert now.time_to_disk_full.total_seconds() == pytest.approx(
-        seconds * now.disk_free_bytes / growth, rel=0.01 + 2**30 / now.disk_free_bytes  # for max_wal_size
+        seconds * now.disk_free_bytes / growth,
+        rel=0.01 + 2**30 / now.disk_free_bytes,  # for max_wal_size
     )
 
 

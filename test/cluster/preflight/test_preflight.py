@@ -34,7 +34,7 @@ def test_healthy_server_is_left_as_it_was(scratch, cluster):
     before = files()
     rows = list(preflight(cluster).values())
     assert {row.status for row in rows[:14]} <= {"ok", "warn"}, rows
-    assert len(rows) == 22 and all(row.detail for row in rows)
+    assert len(rows) == 23 and all(row.detail for row in rows)
     assert files() == before
     assert not os.listdir(scratch)
     assert "FATAL" not in cluster.log().rpartition("ready to accept")[2]

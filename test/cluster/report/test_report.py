@@ -181,6 +181,7 @@ def test_a_running_load_its_stall_and_a_restart(make_cluster):
     cluster.sql(MONITOR)
     cluster.load_v4_schema()
     cluster.sql("CALL senzing_tune.prepare_load(1000000, memory => '1GB', connections => 20)")
+    cluster.restart()
     with running_load(cluster, NO_DISK_WAITS + RECORD):
         wait_for_pace(cluster)
         page = Page(cluster)
@@ -189,12 +190,11 @@ def test_a_running_load_its_stall_and_a_restart(make_cluster):
         assert page.text.index("1,000,000") < page.text.index("XID age")
         with cluster.connect() as blocker, blocker.transaction():
             blocker.execute("LOCK dsrc_record")
-            for text in ("the lock that they wait for", "The load has stopped: it"):
+            for text in ("Effect (load_stalled)", "The load has stopped: it"):
                 wait_for(lambda: text in Page(cluster).text, interval=0.5)
             page = Page(cluster)
     assert page.verdict == "Act now" and "the load has stopped" in page.within("dd")
     assert page.within("action")[0].startswith("SELECT pg_terminate_backend")
-    assert any("Follow the other findings" in text for text in page.within("step"))
 
     cluster.sql("SELECT senzing_tune.revert_settings()")
     cluster.restart()

@@ -21,7 +21,7 @@ GUIDE = dict(
     wal_init_zero=off wal_writer_flush_after=64MB min_wal_size=32GB max_wal_size=32GB
     checkpoint_timeout=2min checkpoint_flush_after=0 log_checkpoints=on commit_delay=10
     commit_siblings=5 io_workers=32 effective_io_concurrency=500 maintenance_io_concurrency=500
-    random_page_cost=1.1 cpu_tuple_cost=0.03 max_connections=1000 max_parallel_workers=64
+    random_page_cost=1.1 cpu_tuple_cost=0.03 max_connections=1020 max_parallel_workers=64
     max_parallel_workers_per_gather=8 max_parallel_maintenance_workers=16
     enable_partitionwise_join=on enable_partitionwise_aggregate=on autovacuum_max_workers=6
     autovacuum_vacuum_cost_limit=10000 autovacuum_vacuum_cost_delay=0
@@ -181,7 +181,7 @@ def test_limits_are_raised_on_standbys_first(cluster):
     assert values(cluster, GUIDE_MACHINE)["max_parallel_workers"] == "3"
     assert "has 1 standby" in rows(cluster, "'bulk_load'")["wal_level"].reason
     assert values(standby)["wal_level"] == "replica"
-    alter_system(cluster, max_connections=1000)
+    alter_system(cluster, max_connections=1020)
     assert held_back() == {"max_worker_processes"}
 
 

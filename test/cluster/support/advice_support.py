@@ -30,6 +30,7 @@ def follow(database, action, reader, **where):
     for command in commands:
         words = shlex.split(command)
         needs_room = words[0] in ("swap", "rebuild") and "--free-disk" in action
-        tune(runner, *words, *["--free-disk=10GB"] * needs_room, exits=None if words[0] == "apply" else 0)
+        exits = None if words[0] == "apply" else 0
+        tune(runner, *words, *["--free-disk=10GB"] * needs_room, exits=exits)
     if sql:
         runner.psql(sql)

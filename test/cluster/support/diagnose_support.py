@@ -38,9 +38,16 @@ def found(database, check, **who):
     return [row for row in diagnose(database, **who) if row.check_name == check]
 
 
+def found_or_effect(database, check, **who):
+    """Also where it is the effect of another finding."""
+    rows = diagnose(database, **who)
+    return [row for row in rows if row.check_name == check or f"Effect ({check})" in row.finding]
+
+
 def named(database, check, timeout=10, **who):
     rows = wait_for(
-        lambda: found(database, check, **who), timeout, check, lambda: diagnose(database), 0.2
+        lambda: found(database, check, **who), timeout, check,
+        lambda: diagnose(database, **who), 0.2,
     )
     assert len(rows) == 1
     return rows[0]

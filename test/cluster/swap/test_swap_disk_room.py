@@ -122,10 +122,12 @@ def test_a_job_that_runs_short_waits_empty_handed_and_resumes(cluster, volume, p
 
     wait_for_job(cluster, "done")
     assert_sound(cluster, TUNED, ["res_feat_ekey_pkey", "res_feat_ekey_sk"])
-    [warning] = log_lines(cluster, "WARNING:")
-    # The parallel workers of a sort can outrun the check, which costs only their own files.
-    outran = part == "sort" and "No space left" in warning
-    assert outran or "waits for room: too little room on the volume of" in warning
+    warnings = [line.partition("WARNING:")[2] for line in log_lines(cluster, "WARNING:")]
+    assert warnings and len(set(warnings)) == len(warnings)
+    for warning in warnings:
+        # The parallel workers of a sort can outrun the check, which costs only their own files.
+        outran = part == "sort" and "No space left" in warning
+        assert outran or "waits for room: too little room on the volume of" in warning
 
 
 def test_a_job_that_waits_for_room_can_be_cancelled(cluster, volume):

@@ -268,7 +268,7 @@ std::vector<Case> cases() {
     {"wal_kept", kWarning, "whose last attempt failed", "pg_stat_archiver",
      [](Facts& f) { f.capacity = {.wal_position = 1 << 25, .keepers = {{headroom::Keeper::Kind::kArchiver, "", 0, true}}}; },
      [](Facts& f) { f.capacity.keepers.at(0).is_stuck = false; }},
-    {"synchronous_standby", kCritical, "\"far\" is 64.0 MB behind", "synchronous_standby_names = ''",
+    {"synchronous_standby", kCritical, "\"far\" is 64 MB behind", "synchronous_standby_names = ''",
      [](Facts& f) { f.commits = {9, 20s, "far", {{"far", 64 << 20}}}; }, [](Facts& f) { f.commits.longest_wait = 5ms; }},
     {"vacuum_failed", kWarning, "in an index", "REINDEX TABLE CONCURRENTLY s.obs_ent;",
      [](Facts& f) { f.failed_vacuums = {{{.sql_relation = "s.obs_ent", .trouble = guard::Trouble::kBadIndex}}}; },

@@ -145,11 +145,11 @@ TEST_P(Property, OnlyAutovacuumIsTakenOver) {
 TEST_P(Property, AnAutovacuumAtFullSpeedIsNeverTakenOver) {
   settings().autovacuum_max_workers = 3;
   settings().takeover_age = 100 * kMillion;
-  world.machine.index_bytes_per_byte = 0;
   world.machine.vacuum_speed = 20e6;  // slower than the guard assumes until it has measured
   for (Table& table : world.tables) table.bytes = 8192;
   const int naptimes = between(700 * kMillion, 900 * kMillion) / xids_per_check;
   const std::size_t giant = world.add({.database = 1, .bytes_per_xid = 1e-9});
+  world.tables[giant].index_bytes_per_byte = 0;
   run(10 * kMillion);
   world.tables[giant].bytes = bytes_taking(naptimes);
   run(4000 * kMillion);

@@ -50,7 +50,7 @@ TEST(SchemaRevert, LeavesToTheSwapOnlyTheIndexesThatWereReplaced) {
   saved.add({table.root().oid, "covering_key", "stock", "tuned", 1});
   EXPECT_EQ(matches_to_revert(table, back, saved).size(), 1U);
   EXPECT_EQ(summarize_revert(datastore, plan_revert(datastore, saved)).hint,
-            "To rebuild the deferred indexes online: "
+            "To rebuild the deferred indexes online, run: "
             "CALL senzing_tune.swap_covering_index('it''s', revert => true);");
 }
 
