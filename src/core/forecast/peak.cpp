@@ -127,6 +127,9 @@ Peak find_peak(const Facts& facts, const Rest& rest) {
     peak.age = std::max(peak.age, world.peak_age);
     if (peak.age >= kStopAge) peak.time_to_stop = time;
   }
+  // The model's vacuums start on time and never wait. Real peaks were up to an eighth higher.
+  if (peak.age > facts.cluster.oldest_ages().xid && peak.age < kStopAge)
+    peak.age = std::min(peak.age + peak.age / 8, kStopAge - 1);
   if (peak.age >= kStopAge) peak.time_to_stop = std::min(peak.time_to_stop, duration);
   if (facts.cluster.oldest_ages().xid >= kStopAge) peak.time_to_stop = Seconds(0);
   return peak;
