@@ -8,6 +8,7 @@ import re
 import time
 from dataclasses import asdict
 from pathlib import Path
+from typing import Iterator
 
 from benchmarks import output
 from benchmarks.model import SCALES, Bench, Comparison, Measurement, Result
@@ -18,7 +19,7 @@ from harness.volume import CannotMount
 
 MODULES = [
     "guard_passes", "guard_overhead", "guard_load", "guard_freeze", "guard_scattered",
-    "guard_replica", "forecast", "tuning", "indexes", "inserts", "tpcb",
+    "guard_replica", "forecast", "prefetch", "tuning", "indexes", "inserts", "tpcb",
 ]
 
 
@@ -31,6 +32,16 @@ def measure(comparison: Comparison) -> Result:
         for arm in arms[first:] + arms[:first]:
             runs[arm].append(comparison.arms[arm]())
     return Result(comparison, runs)
+
+
+def results_of(bench: Bench, module: str) -> Iterator[tuple[Result, float]]:
+    """With the seconds that each took."""
+    try:
+        for comparison in importlib.import_module(f"benchmarks.{module}").comparisons(bench):
+            started = time.monotonic()
+            yield measure(comparison), time.monotonic() - started
+    except CannotMount as reason:
+        print(f"Skipped the rest of {module}: {reason}\n", flush=True)
 
 
 def describe_machine(installation: Installation) -> str:
@@ -50,15 +61,10 @@ def run_all(bench: Bench, modules: list[str], folder: Path) -> None:
     ]
     runs = {}
     for module in modules:
-        for comparison in importlib.import_module(f"benchmarks.{module}").comparisons(bench):
-            started = time.monotonic()
-            try:
-                result = measure(comparison)
-            except CannotMount as reason:
-                print(f'Skipped "{comparison.title}": {reason}\n', flush=True)
-                continue
+        for result, seconds in results_of(bench, module):
+            comparison = result.comparison
             sections.append(output.table(result))
-            print(f"{sections[-1]}\n(took {time.monotonic() - started:.0f} s)\n", flush=True)
+            print(f"{sections[-1]}\n(took {seconds:.0f} s)\n", flush=True)
             output.plot_figures(result, folder)
             output.plot_curves(result, folder)
             runs[comparison.name] = {

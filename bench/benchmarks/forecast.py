@@ -15,6 +15,8 @@ from .senzing_load import Size
 
 FIGURES = ["seconds left", "final MB", "peak age, millions"]
 SETTINGS: Settings = {"senzing_tune.small_relation_size": "1MB", "autovacuum_naptime": "1s"}
+# So that the load lasts for many naptimes, and leaves the vacuums a CPU.
+PAUSE_MS = 40
 RECORDS = "SELECT count(*) FROM obs_ent WHERE obs_ent_id >= %s"
 
 
@@ -27,12 +29,9 @@ class Shape:
 
 
 SHAPES = {
-    "tuned": Shape(
-        "tuned tables, and the guard's default naptime", 2_000_000_000, "",
-        {"senzing_tune.naptime": "10s"},
-    ),
+    "tuned": Shape("tuned tables and the guard", 2_000_000_000, "", {"senzing_tune.naptime": "2s"}),
     "throttled": Shape(
-        "stock tables, a slow autovacuum, and the guard", 3_000_000_000, None,
+        "stock tables, a slow autovacuum, and the guard", 1_500_000_000, None,
         {"senzing_tune.naptime": "1s", "autovacuum_vacuum_cost_delay": 50},
     ),
     "unguarded": Shape(
@@ -50,7 +49,9 @@ def load(bench: Bench, size: Size, shape: Shape, forecasts: list[Measurement]) -
         cluster.create_extension()
         senzing_load.fill(size, shape.tuning, cluster)
         cluster.restart()  # so that the guard does not take the seeding for the load
-        running = pool.submit(senzing_load.run, cluster, replace(size, checkpoints=False))
+        running = pool.submit(
+            senzing_load.run, cluster, replace(size, checkpoints=False), pause_ms=PAUSE_MS
+        )
         done, peak, asked_at = 0, 0, None
         while not running.done():
             time.sleep(0.1)
@@ -83,7 +84,7 @@ def forecast(cluster: Cluster, target: int) -> Measurement:
 def comparisons(bench: Bench) -> Iterator[Comparison]:
     size = bench.pick(
         Size(seed_records=600, records=100, clients=2, shared_buffers_mb=32),
-        Size(seed_records=30_000, records=10_000, clients=2, shared_buffers_mb=32),
+        Size(seed_records=15_000, records=5_000, clients=2, shared_buffers_mb=32),
         Size(seed_records=1_200_000, records=400_000, clients=8, shared_buffers_mb=32),
     )
     for name, shape in bench.pick(dict([*SHAPES.items()][:1]), SHAPES, SHAPES).items():

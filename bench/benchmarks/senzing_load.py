@@ -1,35 +1,36 @@
 """The synthetic Senzing load: its seed, its run, and what can be counted afterwards."""
 
 from dataclasses import dataclass
+from string import Template
 
 from psycopg.sql import SQL, Identifier, Literal
 
 from harness import Cluster, HarnessError
 
-from . import pgbench
+from . import key_lists, pgbench
 from .servers import WORKLOADS, wait_for_statistics, wal_position
 
 # From the statistics of a 100M-record load in senzing-garage/
 # aws-cloudformation-performance-testing (October 2026).
 PUBLISHED_RECORDS = 100_000_000
-OPERATIONS = ("inserts", "updates", "deletes", "index probes")
+OPERATIONS = ("inserts", "updates", "deletes")
 PUBLISHED = {
-    "res_feat_ekey": (18.7, 8.1, 0.99, 49),
-    "lib_feat": (13.8, 0, 0, 89),
-    "res_feat_stat": (13.8, 3.0, 0, 59),
-    "obs_ent": (1, 3.6, 0, 21),
-    "res_ent": (0.66, 2.5, 0.05, 21),
-    "res_rel_ekey": (1.5, 0, 0.79, 6),
-    "res_relate": (0.75, 0.85, 0.40, 5),
-    "res_ent_okey": (1, 0.42, 0, 20),
-    "dsrc_record": (1, 0.37, 0, 11),
-    "sys_eval_queue": (0.38, 0, 0.38, 2),
+    "res_feat_ekey": (18.7, 8.1, 0.99),
+    "lib_feat": (13.8, 0, 0),
+    "res_feat_stat": (13.8, 3.0, 0),
+    "obs_ent": (1, 3.6, 0),
+    "res_ent": (0.66, 2.5, 0.05),
+    "res_rel_ekey": (1.5, 0, 0.79),
+    "res_relate": (0.75, 0.85, 0.40),
+    "res_ent_okey": (1, 0.42, 0),
+    "dsrc_record": (1, 0.37, 0),
+    "sys_eval_queue": (0.38, 0, 0.38),
 }
 TOLERANCE = 0.15
 LOOKUPS = 1000
 
 _TABLE_COUNTS = """
-SELECT relname, n_tup_ins, n_tup_upd, n_tup_del, idx_scan, n_tup_hot_upd, autovacuum_count,
+SELECT relname, n_tup_ins, n_tup_upd, n_tup_del, n_tup_hot_upd, autovacuum_count,
   heap_blks_hit + idx_blks_hit, heap_blks_read + idx_blks_read
 FROM pg_stat_user_tables JOIN pg_statio_user_tables USING (relid, relname)
 WHERE relname = ANY(%s)
@@ -114,16 +115,21 @@ def scale_thresholds(cluster: Cluster, size: Size) -> None:
     cluster.set({name: int(rows) // size.threshold_divisor for name, rows in settings})
 
 
-def run(cluster: Cluster, size: Size) -> Load:
+def run(cluster: Cluster, size: Size, seconds: int = 0, pause_ms: int = 0, seed: int = 1) -> Load:
+    """For that many seconds, or else until the size's records are loaded."""
+    script = cluster.folder / "senzing.pgbench"
+    parts = {"lookups": key_lists.lookups(), "batch_updates": key_lists.batch_updates()}
+    script.write_text(Template((WORKLOADS / script.name).read_text()).substitute(parts))
     before = _counts(cluster)
     summary = pgbench.run(
         cluster.database(user="loader"),
-        f"--file={WORKLOADS / 'senzing.pgbench'}",
+        f"--file={script}",
         "--protocol=prepared",
-        "--random-seed=1",
+        f"--random-seed={seed}",
         f"--client={size.clients}",
         f"--jobs={max(size.clients // 8, 1)}",
-        f"--transactions={size.records // size.clients}",
+        f"--time={seconds}" if seconds else f"--transactions={size.records // size.clients}",
+        f"--define=pause={pause_ms}",
         f"--define=records={size.seed_records}",
         f"--define=checkpoint_every={size.checkpoint_every}",
     )

@@ -19,11 +19,6 @@ RETURN CASE WHEN n % 3 <> 0 THEN n ELSE 3 * bench.draw(n, 1, :records / 3) + 1 E
 CREATE FUNCTION bench.shared_feature(n bigint, i bigint) RETURNS bigint IMMUTABLE
 RETURN 28 * bench.draw(n, i, :records / 2);
 
-CREATE FUNCTION bench.old_records(n bigint, salt int, size int) RETURNS TABLE (id bigint) IMMUTABLE
-BEGIN ATOMIC
-  SELECT bench.draw(n, 100 * salt + i, :records) FROM generate_series(1, size) i;
-END;
-
 CREATE FUNCTION bench.dsrc_record(n bigint) RETURNS SETOF dsrc_record STABLE
 BEGIN ATOMIC
   SELECT 1::bigint, localtimestamp, localtimestamp, 1::smallint, n::varchar(250),
