@@ -20,7 +20,7 @@ _PORTABLE = {"core", "db"}
 # A feature has a folder of this name in each layer and test suite that it needs.
 FEATURES = {
     "brake", "diagnose", "forecast", "guard", "headroom", "host", "jobs", "load", "monitor",
-    "preflight", "report", "schema", "settings", "swap",
+    "prefetch", "preflight", "report", "schema", "settings", "swap",
 }
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')

@@ -50,11 +50,12 @@ senzing_tune_io:
   query: |
     SELECT hit_pct / 100 AS hit_ratio, reads_per_second, ms_per_read / 1000 AS read_seconds,
            wal_bytes_per_second, full_page_image_pct / 100 AS full_page_image_ratio,
-           backend_write_pct / 100 AS backend_write_ratio
+           backend_write_pct / 100 AS backend_write_ratio, prefetched_per_second
     FROM senzing_tune.io WHERE period = 'recent'
   metrics:
     - hit_ratio: {usage: GAUGE, description: "Share of blocks found in shared buffers"}
     - reads_per_second: {usage: GAUGE, description: "Blocks read"}
+    - prefetched_per_second: {usage: GAUGE, description: "Blocks asked for ahead of need"}
     - read_seconds: {usage: GAUGE, description: "Average time of a read"}
     - wal_bytes_per_second: {usage: GAUGE, description: "WAL written"}
     - full_page_image_ratio: {usage: GAUGE, description: "Full-page images' share of the WAL"}
@@ -84,6 +85,7 @@ senzing_tune_load:
   query: |
     SELECT schema_name, records_loaded AS records, records_per_second, xids_per_record,
            bytes_per_record, redo_queue_rows, disk_free_bytes,
+           misses_per_record, read_ms_per_record / 1000 AS read_seconds_per_record,
            extract(epoch FROM time_to_disk_full) AS time_to_disk_full_seconds
     FROM senzing_tune.load_progress
   metrics:
@@ -91,6 +93,8 @@ senzing_tune_load:
     - records: {usage: GAUGE, description: "Estimated records loaded"}
     - records_per_second: {usage: GAUGE, description: "Recent load rate"}
     - xids_per_record: {usage: GAUGE, description: "XIDs used for a record"}
+    - misses_per_record: {usage: GAUGE, description: "Cache misses for a record"}
+    - read_seconds_per_record: {usage: GAUGE, description: "Time spent on reads for a record"}
     - bytes_per_record: {usage: GAUGE, description: "Growth for a record"}
     - redo_queue_rows: {usage: GAUGE, description: "Estimated rows in the redo queue"}
     - disk_free_bytes: {usage: GAUGE, description: "Free disk space"}

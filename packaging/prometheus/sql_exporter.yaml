@@ -49,7 +49,7 @@ jobs:
           FROM (
             SELECT hit_pct / 100 AS hit_ratio, reads_per_second, ms_per_read / 1000 AS read_seconds,
                    wal_bytes_per_second, full_page_image_pct / 100 AS full_page_image_ratio,
-                   backend_write_pct / 100 AS backend_write_ratio
+                   backend_write_pct / 100 AS backend_write_ratio, prefetched_per_second
             FROM senzing_tune.io WHERE period = 'recent'
           ) AS r, jsonb_each_text(to_jsonb(r))
 
@@ -78,6 +78,7 @@ jobs:
           FROM (
             SELECT schema_name, records_loaded AS records, records_per_second, xids_per_record,
                    bytes_per_record, redo_queue_rows, disk_free_bytes,
+                   misses_per_record, read_ms_per_record / 1000 AS read_seconds_per_record,
                    extract(epoch FROM time_to_disk_full) AS time_to_disk_full_seconds
             FROM senzing_tune.load_progress
           ) AS r, jsonb_each_text(to_jsonb(r) - 'schema_name')

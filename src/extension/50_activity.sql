@@ -14,7 +14,7 @@ CREATE FUNCTION senzing_tune.read_io()
 RETURNS TABLE (period text, hit_pct numeric, reads_per_second numeric, ms_per_read numeric,
                wal_bytes_per_second numeric, full_page_image_pct numeric,
                checkpointer_write_pct numeric, bgwriter_write_pct numeric,
-               backend_write_pct numeric)
+               backend_write_pct numeric, prefetched_per_second numeric)
 LANGUAGE c ROWS 2 AS 'MODULE_PATHNAME', 'senzing_tune_io';
 COMMENT ON FUNCTION senzing_tune.read_io IS 'Backs the view io';
 
@@ -29,7 +29,8 @@ RETURNS TABLE (sampled_at timestamptz, span interval, xid_age bigint, multixact_
                relations_frozen bigint, on_cpu numeric, on_io numeric, on_locks numeric,
                on_lwlocks numeric, on_client numeric, on_other numeric,
                records_per_second numeric, size_bytes bigint, vacuums numeric,
-               vacuums_assisted numeric, after_restart boolean)
+               vacuums_assisted numeric, after_restart boolean, misses_per_record numeric,
+               read_ms_per_record numeric)
 LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_history';
 COMMENT ON FUNCTION senzing_tune.read_history IS 'Backs the view history';
 

@@ -24,7 +24,8 @@ CREATE FUNCTION senzing_tune.read_load_progress()
 RETURNS TABLE (schema_name text, records_loaded bigint, size_bytes bigint, disk_free_bytes bigint,
                redo_queue_rows bigint, measured_over interval, records_per_second numeric,
                xids_per_record numeric, bytes_per_record numeric, redo_rows_per_second numeric,
-               time_to_disk_full interval, bytes_per_second numeric)
+               time_to_disk_full interval, bytes_per_second numeric, misses_per_record numeric,
+               read_ms_per_record numeric)
 LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'senzing_tune_load_progress';
 COMMENT ON FUNCTION senzing_tune.read_load_progress IS 'Backs the view load_progress';
 

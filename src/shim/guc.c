@@ -12,7 +12,9 @@
 #endif
 
 static GucContext context_of(const ShimSetting* setting) {
-  return setting->needs_restart && shim_is_preloaded() ? PGC_POSTMASTER : PGC_SIGHUP;
+  if (setting->set_by == SHIM_SET_BY_SUPERUSER) return PGC_SUSET;
+  return setting->set_by == SHIM_SET_BY_RESTART && shim_is_preloaded() ? PGC_POSTMASTER
+                                                                       : PGC_SIGHUP;
 }
 
 static int flags_of(const ShimSetting* setting) {

@@ -11,13 +11,16 @@ extern "C" {
 
 typedef enum ShimUnit { SHIM_UNIT_NONE, SHIM_UNIT_MS, SHIM_UNIT_KB } ShimUnit;
 
-// The strings must outlive the process. A superuser changes it with a reload, or with a restart.
-// Without the preload no setting can need a restart.
+// Without the preload no setting can need a restart. The last kind can also be set for one session,
+// role or database.
+typedef enum ShimSetBy { SHIM_SET_BY_RELOAD, SHIM_SET_BY_RESTART, SHIM_SET_BY_SUPERUSER } ShimSetBy;
+
+// The strings must outlive the process.
 typedef struct ShimSetting {
   const char* name;
   const char* description;
   ShimUnit unit;
-  bool needs_restart;
+  ShimSetBy set_by;
 } ShimSetting;
 
 // Each variable holds its default on entry. Only while the library is being loaded.

@@ -8,6 +8,7 @@
 #include "pg/headroom/governor.h"
 #include "pg/jobs/table.h"
 #include "pg/monitor/samples.h"
+#include "pg/prefetch/session.h"
 #include "workers/monitor/errands.h"
 
 namespace senzing_tune::workers {
@@ -19,6 +20,7 @@ extern "C" const ShimError* set_up_library() noexcept {
     pg::guard::assist_state.request();
     pg::headroom::install();
     pg::brake::install();
+    pg::prefetch::install();
     pg::diagnose::define_settings();
     pg::jobs::request_job_memory();
     pg::monitor::samples.request();

@@ -6,6 +6,7 @@
 #include "core/load/disk_need.h"
 #include "core/text.h"
 #include "db/caller.h"
+#include "db/diagnose/durability.h"
 #include "db/load/prepared.h"
 #include "db/monitor/tables.h"
 #include "db/schema/observe.h"
@@ -74,6 +75,16 @@ void warn_of_small_disk(const core::settings::Request& request,
                                                 std::max<std::int64_t>(room, 0));
     if (warning) pg::warning(*warning);
   }
+}
+
+std::string describe_prefetching(const core::diagnose::Facts& facts) {
+  if (!facts.prefetch_off.empty())
+    return concat("senzing_tune.prefetch is off", facts.prefetch_off.front().scope());
+  if (pg::read_setting("debug_io_direct").value_or("").find("data") != std::string::npos)
+    return "prefetching does nothing under direct I/O";
+  if (facts.sessions_lack_library) return "prefetching comes into force with the next restart";
+  return pg::is_preloaded() ? "prefetching is in force"
+                            : "prefetching is in force in the sessions that load senzing_tune";
 }
 
 // What cannot be done now goes on the list, and does not stop the rest.
@@ -160,6 +171,9 @@ SQL_FUNCTION(prepare_load)(const pg::Call& call) {
               : dry_run ? "would start the guard"
                         : "started the guard; the brake and lifting an autovacuum's throttle come "
                           "with the next restart"});
+  core::diagnose::Facts facts;
+  db::diagnose::add_prefetching(pg::session(), facts, pg::is_preloaded());
+  pg::notice({describe_prefetching(facts)});
   if (tunes && !dry_run) {
     db::load::remember(pg::session(), load);
     db::load::remember_server(pg::session(), load.arguments);

@@ -129,6 +129,29 @@ Findings check_reads(const Facts& facts) {
               scans.empty() ? cause_of_small_cache(facts) : scans);
 }
 
+Findings check_prefetch(const Facts& facts) {
+  // Under direct I/O, or while the lookups use no index, it would change nothing.
+  if (facts.stores.empty() || !cause_of_scans(facts).empty() ||
+      facts.setting("debug_io_direct").find("data") != std::string::npos ||
+      (!facts.sessions_lack_library && facts.prefetch_off.empty()))
+    return {};
+  Findings findings = share_of(facts, kReadWaits, {kIoPct, kQueue}, "reads, one at a time");
+  for (Finding& finding : findings) {
+    if (facts.sessions_lack_library) {
+      finding.evidence += " Their sessions have not loaded senzing_tune, so nothing prefetches.";
+      finding.action = {concat(
+          "Restart when it suits you, with senzing_tune in shared_preload_libraries, where ",
+          mention(Operation::kPrepareLoad),
+          " puts it. In session_preload_libraries it reaches new sessions without a restart.")};
+    } else {
+      const ScopedSetting& setting = facts.prefetch_off.front();
+      finding.evidence += concat(" ", setting.name, " is off", setting.scope(), ".");
+      finding.action = turn_on(facts, setting);
+    }
+  }
+  return findings;
+}
+
 Findings check_wal(const Facts& facts) {
   std::string evidence;
   if (const auto rate = facts.io.wal_bytes_per_second)

@@ -109,6 +109,7 @@ Findings check_feature_store(const Facts& facts);
 // bottleneck.cpp
 Findings check_application(const Facts& facts);
 Findings check_reads(const Facts& facts);
+Findings check_prefetch(const Facts& facts);
 Findings check_wal(const Facts& facts);
 Findings check_proc_array(const Facts& facts);
 Findings check_buffer_mapping(const Facts& facts);

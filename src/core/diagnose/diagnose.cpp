@@ -46,6 +46,7 @@ std::span<const Rule> rules() {
       {"bottleneck_writer", check_writers, kCurbsLoad},
       {"bottleneck_eviction", check_eviction, kCurbsLoad},
       {"bottleneck_reads", check_reads, kCurbsLoad},
+      {"prefetch_off", check_prefetch},
       {"bottleneck_wal", check_wal, kCurbsLoad},
       {"bottleneck_other", check_other_waits, kCurbsLoad},
       {"bottleneck_application", check_application, kInvitesLoad},

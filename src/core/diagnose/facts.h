@@ -218,6 +218,8 @@ struct Facts {
       unsafe_settings{};  // of fsync, full_page_writes and synchronous_commit
   bool hides_synchronous_commit = false;
   std::vector<ScopedSetting> index_scans_off{};
+  std::vector<ScopedSetting> prefetch_off{};
+  bool sessions_lack_library = false;  // though this one has it
   std::map<std::string, std::string, std::less<>> settings{};
   std::vector<std::string> awaiting_restart{};
   bool has_initdbs_cache = false;

@@ -30,6 +30,8 @@ std::vector<WaitCount> sum_by_event(const std::vector<WaitCount>& waits) {
 
 IoCounters& IoCounters::operator+=(const IoCounters& more) {
   for (const auto counter : kCounters) this->*counter += more.*counter;
+  if (more.pages_prefetched)
+    pages_prefetched = pages_prefetched.value_or(0) + *more.pages_prefetched;
   return *this;
 }
 
@@ -39,6 +41,8 @@ std::optional<IoCounters> IoCounters::since(const IoCounters& earlier) const {
     difference.*counter = this->*counter - earlier.*counter;
     if (difference.*counter < 0) return std::nullopt;
   }
+  if (pages_prefetched && earlier.pages_prefetched)
+    difference.pages_prefetched = *pages_prefetched - *earlier.pages_prefetched;
   return difference;
 }
 
@@ -50,16 +54,18 @@ IoFigures figures_of(const IoCounters& counters, Seconds span, bool reads_are_ti
   const double writes =
       counters.checkpointer_writes + counters.bgwriter_writes + counters.backend_writes;
   const bool has_read_time = reads_are_timed && counters.read_ms > 0;
-  return {ratio(100 * counters.blocks_hit, counters.blocks_hit + counters.blocks_read),
-          ratio(counters.blocks_read, span.count()),
-          has_read_time ? ratio(counters.read_ms, counters.blocks_read) : std::nullopt,
-          ratio(counters.wal_position, span.count()),
-          ratio(100 * std::min(counters.full_page_bytes, counters.wal_bytes), counters.wal_bytes),
-          ratio(100 * counters.checkpointer_writes, writes),
-          ratio(100 * counters.bgwriter_writes, writes),
-          ratio(100 * counters.backend_writes, writes),
-          ratio(100 * counters.checkpointer_busy, span.count()),
-          ratio(100 * counters.bgwriter_busy, span.count())};
+  return {
+      ratio(100 * counters.blocks_hit, counters.blocks_hit + counters.blocks_read),
+      ratio(counters.blocks_read, span.count()),
+      has_read_time ? ratio(counters.read_ms, counters.blocks_read) : std::nullopt,
+      ratio(counters.wal_position, span.count()),
+      ratio(100 * std::min(counters.full_page_bytes, counters.wal_bytes), counters.wal_bytes),
+      ratio(100 * counters.checkpointer_writes, writes),
+      ratio(100 * counters.bgwriter_writes, writes),
+      ratio(100 * counters.backend_writes, writes),
+      ratio(100 * counters.checkpointer_busy, span.count()),
+      ratio(100 * counters.bgwriter_busy, span.count()),
+      counters.pages_prefetched ? ratio(*counters.pages_prefetched, span.count()) : std::nullopt};
 }
 
 Activity recent_activity(const std::vector<ActivitySample>& samples, Instant now, Seconds naptime) {

@@ -36,6 +36,7 @@ struct IoCounters {
   // The seconds for which each has run on a CPU or waited for one.
   double checkpointer_busy = 0;
   double bgwriter_busy = 0;
+  std::optional<double> pages_prefetched{};
 
   IoCounters& operator+=(const IoCounters& more);
   // Nothing if one has gone back, as when the statistics are reset or a database is dropped.
@@ -54,6 +55,7 @@ struct IoFigures {
   std::optional<double> backend_write_pct{};
   std::optional<double> checkpointer_busy_pct{};
   std::optional<double> bgwriter_busy_pct{};
+  std::optional<double> prefetched_per_second{};
 };
 
 // A span of 0 is an unknown one.

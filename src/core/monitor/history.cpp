@@ -40,6 +40,7 @@ void HistoryPoint::append(const HistoryPoint& later) {
   size_bytes = later.size_bytes;
   is_after_restart = is_after_restart || later.is_after_restart;
   records += later.records;
+  costs += later.costs;
   vacuums += later.vacuums;
   vacuums_assisted += later.vacuums_assisted;
   samples += later.samples;

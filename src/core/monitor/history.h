@@ -10,6 +10,7 @@
 #include "core/age.h"
 #include "core/fixed.h"
 #include "core/monitor/activity.h"
+#include "core/monitor/load.h"
 
 namespace senzing_tune::core::monitor {
 
@@ -32,6 +33,7 @@ struct HistoryPoint {
   double records = 0;
   double vacuums = 0;
   double vacuums_assisted = 0;
+  RecordCosts costs{};
 
   // The number of its first sample, set by History.
   std::int64_t first = 0;

@@ -20,6 +20,36 @@ bool was_reset(const LoadReading& earlier, const LoadReading& later) {
 
 }  // namespace
 
+RecordCosts RecordCosts::of(std::int64_t records, const ReadCounts& earlier,
+                            const ReadCounts& later) {
+  const auto misses = static_cast<double>(later.misses - earlier.misses);
+  // A rebuilt index starts to count anew.
+  if (records <= 0 || misses < 0) return {};
+  RecordCosts costs{static_cast<double>(records), misses};
+  const double ms = later.database_ms - earlier.database_ms;
+  const auto ms_per_read =
+      ratio(ms, static_cast<double>(later.database_misses - earlier.database_misses));
+  if (ms > 0 && ms_per_read) {
+    costs.timed_records = costs.records;
+    costs.read_ms = misses * *ms_per_read;
+  }
+  return costs;
+}
+
+RecordCosts& RecordCosts::operator+=(const RecordCosts& more) {
+  records += more.records;
+  misses += more.misses;
+  timed_records += more.timed_records;
+  read_ms += more.read_ms;
+  return *this;
+}
+
+std::optional<double> RecordCosts::misses_per_record() const { return ratio(misses, records); }
+
+std::optional<double> RecordCosts::read_ms_per_record() const {
+  return ratio(read_ms, timed_records);
+}
+
 Series LoadReadings::add(LoadReading reading, Seconds interval) {
   Series series;
   for (const LoadReading& kept : readings_.oldest_first()) {
@@ -43,8 +73,12 @@ Series LoadReadings::add(LoadReading reading, Seconds interval) {
 
 std::optional<std::int64_t> StoreCounts::update(const LoadReading& reading,
                                                 std::optional<std::int64_t> estimate) {
-  StoreCount now{reading.database, reading.schema, reading.records.value_or(0),
-                 std::max(reading.records, estimate).value_or(0), reading.bytes};
+  StoreCount now{reading.database,
+                 reading.schema,
+                 reading.records.value_or(0),
+                 std::max(reading.records, estimate).value_or(0),
+                 reading.bytes,
+                 reading.reads};
   for (const StoreCount& last : stores) {
     // Tables that have shrunk were emptied.
     if (last.database != now.database || last.schema != now.schema || now.bytes < last.bytes / 2)
@@ -52,6 +86,7 @@ std::optional<std::int64_t> StoreCounts::update(const LoadReading& reading,
     const std::int64_t added = now.counted - (now.counted >= last.counted ? last.counted : 0);
     now.records = std::max(now.records, last.records + added);
     records_added += added;
+    if (last.reads) new_costs += RecordCosts::of(added, *last.reads, reading.reads);
   }
   stores.erase_if([&now](const StoreCount& last) {
     return last.database == now.database && last.schema == now.schema;
@@ -81,6 +116,7 @@ LoadRates rates_between(const LoadReading& earlier, const LoadReading& later) {
     rates.records_per_second = ratio(records, span.count());
     rates.xids_per_record =
         ratio(static_cast<double>(age(earlier.next_xid, later.next_xid)), records);
+    rates.costs = RecordCosts::of(*later.records - *earlier.records, earlier.reads, later.reads);
     if (bytes >= 0) rates.bytes_per_record = ratio(bytes, records);
   }
   if (earlier.redo_rows && later.redo_rows) {

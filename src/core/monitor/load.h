@@ -20,6 +20,26 @@ struct SequentialScans {
 // In the order of schema::v4_tables().
 using ScansByTable = std::array<SequentialScans, 10>;
 
+// Reads that missed shared buffers, whoever made them. Only a whole database's are timed.
+struct ReadCounts {
+  std::int64_t misses = 0;  // of the datastore's tables and indexes
+  std::int64_t database_misses = 0;
+  double database_ms = 0;
+};
+
+// Sums over the spans in which each could be measured.
+struct RecordCosts {
+  double records = 0;
+  double misses = 0;
+  double timed_records = 0;
+  double read_ms = 0;
+
+  static RecordCosts of(std::int64_t records, const ReadCounts& earlier, const ReadCounts& later);
+  RecordCosts& operator+=(const RecordCosts& more);
+  [[nodiscard]] std::optional<double> misses_per_record() const;
+  [[nodiscard]] std::optional<double> read_ms_per_record() const;
+};
+
 // Its counts are those of the statistics, which a crash resets.
 struct LoadReading {
   Oid database = 0;
@@ -32,6 +52,7 @@ struct LoadReading {
   std::int64_t rows = 0;  // inserted into any of its tables, so every HYBRID node has them
   Instant rows_changed_at{};
   ScansByTable scans{};
+  ReadCounts reads{};
 };
 
 using Series = std::vector<LoadReading>;  // oldest first
@@ -53,6 +74,7 @@ struct StoreCount {
   std::int64_t counted = 0;  // by the statistics
   std::int64_t records = 0;
   std::int64_t bytes = 0;
+  std::optional<ReadCounts> reads{};  // these do not outlast a restart
 };
 
 class StoreCounts {
@@ -65,6 +87,7 @@ class StoreCounts {
 
   FixedList<StoreCount, 64> stores;
   std::int64_t records_added = 0;  // since the guard started
+  RecordCosts new_costs;           // that the history has yet to take
 };
 
 struct LoadRates {
@@ -76,6 +99,7 @@ struct LoadRates {
   std::optional<double> bytes_per_second{};
   std::optional<double> rows_per_second{};
   ScansByTable scans{};  // within the span
+  RecordCosts costs{};
 };
 
 LoadRates rates_between(const LoadReading& earlier, const LoadReading& later);

@@ -31,6 +31,8 @@ void point_fields(Codec& field, Point& point) {
         point.relations_frozen, point.autovacuum_workers, point.records, point.vacuums,
         point.vacuums_assisted, point.first);
   for (auto& backends : point.backends) field(backends);
+  if (field.format >= 2)
+    field(point.costs.records, point.costs.misses, point.costs.timed_records, point.costs.read_ms);
 }
 
 template <typename Codec, typename Entry>

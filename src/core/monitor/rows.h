@@ -42,7 +42,8 @@ struct IoRow {
             {"full_page_image_pct", rounded(io.full_page_image_pct, 1)},
             {"checkpointer_write_pct", rounded(io.checkpointer_write_pct, 1)},
             {"bgwriter_write_pct", rounded(io.bgwriter_write_pct, 1)},
-            {"backend_write_pct", rounded(io.backend_write_pct, 1)}};
+            {"backend_write_pct", rounded(io.backend_write_pct, 1)},
+            {"prefetched_per_second", rounded(io.prefetched_per_second, 1)}};
   }
 };
 
@@ -69,7 +70,9 @@ inline Columns columns_of(const HistoryPoint& point) {
           {"size_bytes", point.size_bytes},
           {"vacuums", rounded(point.average(point.vacuums), 2)},
           {"vacuums_assisted", rounded(point.average(point.vacuums_assisted), 2)},
-          {"after_restart", point.is_after_restart}};
+          {"after_restart", point.is_after_restart},
+          {"misses_per_record", rounded(point.costs.misses_per_record(), 1)},
+          {"read_ms_per_record", rounded(point.costs.read_ms_per_record(), 3)}};
 }
 
 // A Senzing table, with its partitions summed.
@@ -186,7 +189,9 @@ struct LoadProgress {
             {"bytes_per_record", rounded(rates.bytes_per_record, 0)},
             {"redo_rows_per_second", rounded(rates.redo_rows_per_second, 2)},
             {"time_to_disk_full", time_to_disk_full()},
-            {"bytes_per_second", rounded(rates.bytes_per_second, 0)}};
+            {"bytes_per_second", rounded(rates.bytes_per_second, 0)},
+            {"misses_per_record", rounded(rates.costs.misses_per_record(), 1)},
+            {"read_ms_per_record", rounded(rates.costs.read_ms_per_record(), 3)}};
   }
 };
 

@@ -48,6 +48,22 @@ std::vector<ScopedSetting> list_asynchronous_committers(Session& session) {
   return list_off(session, "synchronous_commit");
 }
 
+void add_prefetching(Session& session, core::diagnose::Facts& facts, bool is_preloaded) {
+  const std::string name = "senzing_tune.prefetch";
+  facts.prefetch_off = list_off(session, name);
+  for (ScopedSetting& setting : facts.prefetch_off) setting.owner.clear();
+  const char* is_off = R"(
+      SELECT FROM pg_settings WHERE name = $1 AND setting = 'off' AND source IN ('configuration file', 'command line'))";
+  if (!session.query(is_off, name).empty()) facts.prefetch_off.push_back({name, "SYSTEM"});
+  facts.sessions_lack_library = !is_preloaded && session
+                                                     .query(R"(
+      SELECT FROM pg_settings WHERE name = 'session_preload_libraries' AND setting ~ 'senzing_tune'
+      UNION ALL
+      SELECT FROM pg_db_role_setting, unnest(setconfig) AS entry
+      WHERE entry ~ '^session_preload_libraries=.*senzing_tune')")
+                                                     .empty();
+}
+
 void add_settings_that_are_off(Session& session, core::diagnose::Facts& facts) {
   facts.index_scans_off = list_off(session, "enable_indexscan");
   for (const Row& row : session.query(kServersValues)) {

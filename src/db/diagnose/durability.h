@@ -14,4 +14,7 @@ std::vector<core::diagnose::ScopedSetting> list_asynchronous_committers(Session&
 
 void add_settings_that_are_off(Session& session, core::diagnose::Facts& facts);
 
+// What keeps the loaders' sessions from prefetching.
+void add_prefetching(Session& session, core::diagnose::Facts& facts, bool is_preloaded);
+
 }  // namespace senzing_tune::db::diagnose

@@ -87,6 +87,11 @@ constexpr const char* kCounts = R"(
     SELECT root, sum(size_bytes) AS size_bytes,
            sum(pg_stat_get_tuples_inserted(part)) FILTER (WHERE is_counting) AS inserts,
            sum(pg_stat_get_live_tuples(part)) FILTER (WHERE is_counting) AS live_rows,
+           sum((SELECT sum(pg_stat_get_blocks_fetched(file) - pg_stat_get_blocks_hit(file))
+                FROM (VALUES (c.oid), (c.reltoastrelid)
+                      UNION ALL
+                      SELECT indexrelid FROM pg_index WHERE indrelid IN (c.oid, c.reltoastrelid))
+                     AS files (file))) AS misses,
            sum(pg_stat_get_numscans(part)) AS scans, sum(pg_stat_get_tuples_returned(part)) AS scanned_rows,
            sum(reltuples / relpages * heap_bytes / current_setting('block_size')::integer)
              FILTER (WHERE relpages > 0 AND reltuples > 0
@@ -98,8 +103,11 @@ constexpr const char* kCounts = R"(
     (SELECT NOT pg_is_in_recovery() AND current_setting('track_counts')::boolean) s (is_counting)
     GROUP BY root
   )
-  SELECT tables.*, c.relname, c.relnamespace, n.nspname, c.reltablespace
+  SELECT tables.*, c.relname, c.relnamespace, n.nspname, c.reltablespace,
+         pg_stat_get_db_blocks_fetched(d.oid) - pg_stat_get_db_blocks_hit(d.oid) AS database_misses,
+         pg_stat_get_db_blk_read_time(d.oid) AS database_ms
   FROM tables JOIN pg_class c ON c.oid = root JOIN pg_namespace n ON n.oid = c.relnamespace
+  JOIN pg_database d ON d.datname = current_database()
   ORDER BY n.nspname::text COLLATE "default", size_bytes DESC, c.relname)";
 
 // The query's parameters are the parts' roots, OIDs, heap sizes and whole sizes.
@@ -202,6 +210,9 @@ std::vector<std::pair<core::monitor::LoadProgress, core::Oid>> read_loads(Sessio
     const auto live_rows = table.nullable<std::int64_t>("live_rows");
     load.reading.bytes += table.get<std::int64_t>("size_bytes");
     load.reading.rows += inserts.value_or(0);
+    load.reading.reads = {load.reading.reads.misses + table.get<std::int64_t>("misses"),
+                          table.get<std::int64_t>("database_misses"),
+                          table.get<double>("database_ms")};
     const auto& targets = core::schema::v4_tables();
     const auto target =
         std::ranges::find(targets, table.get("relname"), &core::schema::TableTarget::name);

@@ -69,6 +69,41 @@ LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_finish_load';
 COMMENT ON PROCEDURE senzing_tune.finish_load IS
     'Makes the server durable again, turns index cleanup on, and cleans the tables in a job';
 
+ALTER FUNCTION senzing_tune.read_io RENAME TO read_io_before;
+CREATE FUNCTION senzing_tune.read_io()
+RETURNS TABLE (period text, hit_pct numeric, reads_per_second numeric, ms_per_read numeric,
+               wal_bytes_per_second numeric, full_page_image_pct numeric,
+               checkpointer_write_pct numeric, bgwriter_write_pct numeric,
+               backend_write_pct numeric, prefetched_per_second numeric)
+LANGUAGE c ROWS 2 AS 'MODULE_PATHNAME', 'senzing_tune_io';
+COMMENT ON FUNCTION senzing_tune.read_io IS 'Backs the view io';
+CREATE OR REPLACE VIEW senzing_tune.io AS SELECT * FROM senzing_tune.read_io();
+
+ALTER FUNCTION senzing_tune.read_history RENAME TO read_history_before;
+CREATE FUNCTION senzing_tune.read_history()
+RETURNS TABLE (sampled_at timestamptz, span interval, xid_age bigint, multixact_age bigint,
+               xids_per_second numeric, autovacuum_workers_busy numeric,
+               autovacuum_workers_max integer, wal_bytes_per_second numeric,
+               relations_frozen bigint, on_cpu numeric, on_io numeric, on_locks numeric,
+               on_lwlocks numeric, on_client numeric, on_other numeric,
+               records_per_second numeric, size_bytes bigint, vacuums numeric,
+               vacuums_assisted numeric, after_restart boolean, misses_per_record numeric,
+               read_ms_per_record numeric)
+LANGUAGE c AS 'MODULE_PATHNAME', 'senzing_tune_history';
+COMMENT ON FUNCTION senzing_tune.read_history IS 'Backs the view history';
+CREATE OR REPLACE VIEW senzing_tune.history AS SELECT * FROM senzing_tune.read_history();
+
+ALTER FUNCTION senzing_tune.read_load_progress RENAME TO read_load_progress_before;
+CREATE FUNCTION senzing_tune.read_load_progress()
+RETURNS TABLE (schema_name text, records_loaded bigint, size_bytes bigint, disk_free_bytes bigint,
+               redo_queue_rows bigint, measured_over interval, records_per_second numeric,
+               xids_per_record numeric, bytes_per_record numeric, redo_rows_per_second numeric,
+               time_to_disk_full interval, bytes_per_second numeric, misses_per_record numeric,
+               read_ms_per_record numeric)
+LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME', 'senzing_tune_load_progress';
+COMMENT ON FUNCTION senzing_tune.read_load_progress IS 'Backs the view load_progress';
+CREATE OR REPLACE VIEW senzing_tune.load_progress AS SELECT * FROM senzing_tune.read_load_progress();
+
 -- What prepare_load() remembered of the server now belongs to all its databases.
 DO $$
 DECLARE
@@ -97,7 +132,9 @@ DECLARE
 BEGIN
     FOR added, model IN
         SELECT 'senzing_tune.' || routines.name, 'senzing_tune.' || routines.model
-        FROM (VALUES ('read_holdup', 'read_guard_status'), ('finish_load', 'finish_load_before'))
+        FROM (VALUES ('read_holdup', 'read_guard_status'), ('finish_load', 'finish_load_before'),
+                     ('read_io', 'read_io_before'), ('read_history', 'read_history_before'),
+                     ('read_load_progress', 'read_load_progress_before'))
              AS routines (name, model)
     LOOP
         FOR statement IN
@@ -120,3 +157,5 @@ END
 $$;
 
 DROP PROCEDURE senzing_tune.finish_load_before;
+DROP FUNCTION senzing_tune.read_io_before, senzing_tune.read_history_before,
+    senzing_tune.read_load_progress_before;

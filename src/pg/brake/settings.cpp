@@ -15,7 +15,7 @@ int start_age = kDefaults.start_age;
 int full_age = kDefaults.full_age;
 
 void define_age(const char* name, const char* description, int* variable) {
-  const ShimSetting setting{name, description, SHIM_UNIT_NONE, false};
+  const ShimSetting setting{name, description, SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD};
   check(shim_define_integer(&setting, variable, 0, core::kGreatestAgeSetting));
 }
 
@@ -28,7 +28,7 @@ ShimSetting define_settings() {
              "Transaction ID age at which the writes of brake_roles are slowed the most.",
              &full_age);
   return {"senzing_tune.brake_roles", "Login roles whose writes are slowed near wraparound.",
-          SHIM_UNIT_NONE, false};
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD};
 }
 
 core::brake::BrakeSettings current_settings() noexcept { return {start_age, full_age}; }

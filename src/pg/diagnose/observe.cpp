@@ -1,4 +1,5 @@
 #include "pg/diagnose/observe.h"
+#include "db/diagnose/durability.h"
 
 #include <sys/statfs.h>
 
@@ -118,7 +119,7 @@ void define_settings() {
   static char* ignored_checks = nullptr;
   const ShimSetting setting{"senzing_tune.ignored_checks",
                             "Checks that diagnose() reports as info only; never wraparound.",
-                            SHIM_UNIT_NONE, false};
+                            SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD};
   check(shim_define_words(&setting, &ignored_checks));
 }
 
@@ -152,6 +153,7 @@ Facts observe() {
     });
   }
   db::diagnose::add_server_facts(session(), facts);
+  part("prefetching", [&] { db::diagnose::add_prefetching(session(), facts, is_preloaded()); });
   if (facts.guard) add_samples(facts);
   if (!facts.cluster.is_standby) {
     part("what keeps WAL", [&] { facts.capacity = headroom::observe_capacity(); });

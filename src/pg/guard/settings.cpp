@@ -47,49 +47,50 @@ void define_settings() {
   const ShimSetting guard{
       "senzing_tune.guard",
       "Whether the guard freezes, only logs what it would freeze, or does neither.", SHIM_UNIT_NONE,
-      false};
+      SHIM_SET_BY_RELOAD};
   check(shim_define_switch(&guard, &mode, "on", "observe"));
-  define({"senzing_tune.naptime", "Time between the guard's checks.", SHIM_UNIT_MS, false},
+  define({"senzing_tune.naptime", "Time between the guard's checks.", SHIM_UNIT_MS,
+          SHIM_SET_BY_RELOAD},
          &naptime_ms, 100, 3'600'000);
   define({"senzing_tune.freeze_age", "Transaction ID age at which a small relation is frozen.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &freeze_age, kLeastFreezeAge, core::kGreatestAgeSetting);
   define({"senzing_tune.multixact_freeze_age", "Multixact age at which a small relation is frozen.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &multixact_freeze_age, kLeastFreezeAge, core::kGreatestAgeSetting);
   define({"senzing_tune.small_relation_size", "Largest heap that the small lane freezes.",
-          SHIM_UNIT_KB, false},
+          SHIM_UNIT_KB, SHIM_SET_BY_RELOAD},
          &small_relation_kb, 0, std::numeric_limits<int>::max());
   define({"senzing_tune.rescue_workers",
           "Number of large relations that can be rescued at once; 0 turns the rescue lane off.",
-          SHIM_UNIT_NONE, true},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RESTART},
          &rescue_workers, 0, kMostRescueWorkers);
   define({"senzing_tune.rescue_age",
           "Transaction ID age at which a large relation is rescued; 0 leaves it to the guard.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &rescue_age, 0, core::kGreatestAgeSetting);
   const ShimSetting delay{"senzing_tune.rescue_cost_delay", "Vacuum cost delay of the rescue lane.",
-                          SHIM_UNIT_MS, false};
+                          SHIM_UNIT_MS, SHIM_SET_BY_RELOAD};
   check(shim_define_real(&delay, &rescue_cost_delay_ms, 0, 100));
   define({"senzing_tune.takeover_age",
           "Age above which an autovacuum too slow to finish in time is cancelled; 0 means never.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &takeover_age, 0, core::kGreatestAgeSetting);
   const ShimSetting assist{"senzing_tune.assist",
                            "Whether the guard speeds up a vacuum that would end too late.",
-                           SHIM_UNIT_NONE, false};
+                           SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD};
   check(shim_define_boolean(&assist, &assists));
   define({"senzing_tune.target_age",
           "Age that the guard plans to stay under; 0 follows autovacuum_freeze_max_age.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &target_age, 0, core::kGreatestAgeSetting);
   define({"senzing_tune.extra_workers",
           "Workers that the guard may start to read ahead and to rescue; -1 goes by the CPUs.",
-          SHIM_UNIT_NONE, false},
+          SHIM_UNIT_NONE, SHIM_SET_BY_RELOAD},
          &extra_workers, -1, kMostExtraWorkers);
   const ShimSetting cleanup{"senzing_tune.index_cleanup",
                             "Which skipped index cleanup the guard makes up for.", SHIM_UNIT_NONE,
-                            false};
+                            SHIM_SET_BY_RELOAD};
   check(shim_define_switch(&cleanup, &index_cleanup, "skipped", "senzing"));
 }
 

@@ -1,4 +1,5 @@
 #include "pg/monitor/samples.h"
+#include "pg/prefetch/session.h"
 
 #include <fstream>
 #include <unordered_set>
@@ -51,7 +52,8 @@ core::monitor::IoCounters observe_io(const std::vector<core::guard::Database>& d
           io.bgwriter_writes,
           io.backend_writes,
           seconds_busy(io.checkpointer_pid),
-          seconds_busy(io.bgwriter_pid)};
+          seconds_busy(io.bgwriter_pid),
+          prefetch::pages_prefetched()};
 }
 
 std::vector<WaitCount> observe_waits() {

@@ -42,7 +42,7 @@ void run_errand() {
 void define_settings() {
   const ShimSetting setting{"senzing_tune.debug_sampler",
                             "Whether the sampler's process runs; for tests only.", SHIM_UNIT_NONE,
-                            false};
+                            SHIM_SET_BY_RELOAD};
   pg::check(shim_define_hidden_boolean(&setting, &is_enabled));
 }
 

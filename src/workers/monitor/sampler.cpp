@@ -100,8 +100,11 @@ void Sampler::sample(const Cluster& cluster, const std::vector<Outlook>& outlook
       return cluster.find_database(database) != nullptr;
     });
   }));
-  const core::monitor::StoreCounts counts =
-      samples.read([](const Samples& all) { return all.counts; });
+  const core::monitor::StoreCounts counts = samples.update([](Samples& all) {
+    const core::monitor::StoreCounts seen = all.counts;
+    all.counts.new_costs = {};
+    return seen;
+  });
   const Totals now{cluster.now, cluster.horizons.next, pg::monitor::observe_io(cluster.databases),
                    pg::guard::shared_state.read(
                        [](const pg::guard::GuardState& state) { return state.relations_frozen; }),
@@ -127,7 +130,8 @@ void Sampler::sample(const Cluster& cluster, const std::vector<Outlook>& outlook
       .records = static_cast<double>(now.records - last.records),
       .vacuums = static_cast<double>(cluster.vacuums.size()),
       .vacuums_assisted = static_cast<double>(std::ranges::count_if(
-          outlooks, [](const Outlook& each) { return each.lifts_throttle || each.reads_ahead; }))};
+          outlooks, [](const Outlook& each) { return each.lifts_throttle || each.reads_ahead; })),
+      .costs = counts.new_costs};
   for (const core::monitor::StoreCount& store : counts.stores)
     point.size_bytes = point.size_bytes.value_or(0) + store.bytes;
   for (const core::monitor::WaitCount& wait : pg::monitor::observe_waits()) {

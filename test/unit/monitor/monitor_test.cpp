@@ -86,6 +86,14 @@ TEST(Load, RatesHoldAcrossTheXidWrap) {
   EXPECT_EQ(rates.bytes_per_record, 50);
 }
 
+TEST(Load, ARecordsReadTimeIsItsShareOfTheDatabases) {
+  const RecordCosts costs = RecordCosts::of(10, {100, 1000, 50}, {400, 1600, 350});
+  EXPECT_EQ(costs.misses_per_record(), 30);
+  EXPECT_EQ(costs.read_ms_per_record(), 15);
+  EXPECT_EQ(RecordCosts::of(10, {}, {400, 1600, 0}).read_ms_per_record(), std::nullopt);
+  EXPECT_EQ(RecordCosts::of(10, {500}, {400}).misses_per_record(), std::nullopt);
+}
+
 TEST(Load, AStandstillDoesNotBecomeTheUsualPace) {
   LoadReadings readings;
   std::optional<Pace> pace;
