@@ -20,7 +20,7 @@ include mk/hardening.mk
 export PYTHON ?= /usr/bin/python3
 server_option = $(if $(PG),--pg=$(PG))
 
-.PHONY: bench demo test test-quick test-hazards accept lint clean
+.PHONY: bench demo test test-quick test-hazards test-postgres accept lint clean
 
 demo:
 	@tools/require harness
@@ -38,6 +38,10 @@ test-hazards:
 	@tools/require harness test
 	@ALL_HAZARDS=1 $(PYTHON) tools/run_tests.py $(server_option) --suite=cluster -- \
 		test/cluster/headroom $(ARGS)
+
+test-postgres:
+	@tools/require harness
+	@$(PYTHON) tools/regress_postgres.py
 
 bench:
 	@tools/require harness bench
