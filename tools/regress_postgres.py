@@ -21,7 +21,10 @@ def main() -> int:
     pg_config = fetch_server("regress")
     source = pg_config.parents[5] / "suite"
     headers = subprocess.check_output([pg_config, "--includedir-server"], text=True).strip()
-    with private_installation("regress") as installation, Cluster(installation, SETTINGS) as cluster:
+    with (
+        private_installation("regress") as installation,
+        Cluster(installation, SETTINGS) as cluster,
+    ):
         # The server itself reads and writes files there.
         suite = installation.make_folder("regress") / "suite"
         shutil.copytree(source, suite)
@@ -35,10 +38,12 @@ def main() -> int:
             shutil.copy(libraries / helper, suite)
         for path in [suite, *suite.rglob("*")]:
             installation.give_to_server_user(path)
-        status = subprocess.run(
+        options = installation.as_server_user()
+        options.update(cwd=suite, env=cluster.client_environment())
+        status: int = subprocess.run(
             [libraries / "pgxs/src/test/regress/pg_regress", f"--bindir={installation.bindir}",
              f"--dlpath={suite}", "--schedule=parallel_schedule"],
-            **{**installation.as_server_user(), "cwd": suite, "env": cluster.client_environment()},
+            **options,
         ).returncode
         if (suite / "regression.diffs").exists():
             print("The differences are in", shutil.copy(suite / "regression.diffs", BUILD))

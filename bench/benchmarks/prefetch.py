@@ -15,7 +15,7 @@ from . import pgbench, senzing_load, servers
 from .model import Bench, Comparison, Measurement
 from .senzing_load import Load, Size
 
-ARMS = {
+ARMS: dict[str, dict[str, str]] = {
     "stock": {"senzing_tune.prefetch": "off"},
     "stock with bitmap scans": {
         "senzing_tune.prefetch": "off", "enable_indexscan": "off", "effective_io_concurrency": "256"

@@ -16,6 +16,7 @@ SELECT set_eq(
            ('senzing_tune.ignored_checks', '', 'sighup'),
            ('senzing_tune.index_cleanup', 'skipped', 'sighup'),
            ('senzing_tune.start', 'off', 'superuser'),
+           ('senzing_tune.prefetch', 'senzing', 'superuser'),
            ('senzing_tune.rescue_workers', '1', 'postmaster'),
            ('senzing_tune.rescue_age', '0', 'sighup'),
            ('senzing_tune.rescue_cost_delay', '0', 'sighup'),

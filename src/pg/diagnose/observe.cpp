@@ -4,7 +4,6 @@
 #include <sys/statfs.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <utility>
 
@@ -53,7 +52,7 @@ void add_attempts(Facts& facts) {
     return row.lane == core::guard::Lane::kAssist || row.outcome == core::guard::Outcome::kHeldBack;
   });
   std::set<std::pair<std::string, std::string>> seen;
-  for (const core::guard::LogRow& row : std::views::reverse(log)) {
+  for (const core::guard::LogRow& row : std::vector(log.rbegin(), log.rend())) {
     if (freezes(row.lane) && seen.emplace(row.database, row.sql_relation).second)
       facts.attempts.push_back(row);
   }

@@ -70,10 +70,10 @@ const ShimError* covers(core::Oid table, bool* is_covered) noexcept {
   return entry_point([=] { *is_covered = is_senzings(table) || prefetch_mode != kSenzingTables; });
 }
 
-int choose_keys(const ShimCondition* given, int count, int unique_columns,
+int choose_keys(const ShimKeyCondition* given, int count, int unique_columns,
                 bool* has_many_pages) noexcept {
   std::array<Condition, SHIM_MOST_CONDITIONS> conditions;
-  std::transform(given, given + count, conditions.begin(), [](const ShimCondition& each) {
+  std::transform(given, given + count, conditions.begin(), [](const ShimKeyCondition& each) {
     return Condition{each.column, static_cast<Condition::Kind>(each.kind)};
   });
   const core::prefetch::Keys keys =

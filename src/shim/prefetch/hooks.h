@@ -11,12 +11,12 @@ extern "C" {
 #endif
 
 // These three are as in core/prefetch.
-typedef enum ShimConditionKind { SHIM_EQUALS, SHIM_IN_LIST, SHIM_OTHER } ShimConditionKind;
+typedef enum ShimKeyConditionKind { SHIM_EQUALS, SHIM_IN_LIST, SHIM_OTHER } ShimKeyConditionKind;
 
-typedef struct ShimCondition {
+typedef struct ShimKeyCondition {
   int column;
-  ShimConditionKind kind;
-} ShimCondition;
+  ShimKeyConditionKind kind;
+} ShimKeyCondition;
 
 typedef struct ShimRound {
   int pages;
@@ -41,7 +41,7 @@ typedef struct ShimPrefetcher {
   int most_pages;
   const ShimError* (*covers)(uint32_t table, bool* is_covered);
   // Returns the number of leading conditions.
-  int (*choose_keys)(const ShimCondition* conditions, int count, int unique_columns,
+  int (*choose_keys)(const ShimKeyCondition* conditions, int count, int unique_columns,
                      bool* has_many_pages);
   bool (*should_try)(uint32_t table);
   void (*learn)(uint32_t table, const ShimDescent* descent);

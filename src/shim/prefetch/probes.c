@@ -42,7 +42,7 @@ static IndexKeys keys_of(PlanState* node) {
 static int count_leading(const ShimPrefetcher* prefetcher, const IndexKeys* scan,
                          bool* has_many_pages) {
   const Form_pg_index index = scan->index->rd_index;
-  ShimCondition conditions[SHIM_MOST_CONDITIONS];
+  ShimKeyCondition conditions[SHIM_MOST_CONDITIONS];
 
   *has_many_pages = false;
   if (scan->index->rd_rel->relam != BTREE_AM_OID || scan->count > SHIM_MOST_CONDITIONS) return 0;
@@ -52,9 +52,10 @@ static int count_leading(const ShimPrefetcher* prefetcher, const IndexKeys* scan
         key->sk_strategy == BTEqualStrategyNumber &&
         (key->sk_flags & (SK_ROW_HEADER | SK_SEARCHNULL | SK_SEARCHNOTNULL)) == 0;
 
-    conditions[i] = (ShimCondition){key->sk_attno, !is_equality                     ? SHIM_OTHER
-                                                   : key->sk_flags & SK_SEARCHARRAY ? SHIM_IN_LIST
-                                                                                    : SHIM_EQUALS};
+    conditions[i] =
+        (ShimKeyCondition){key->sk_attno, !is_equality                     ? SHIM_OTHER
+                                          : key->sk_flags & SK_SEARCHARRAY ? SHIM_IN_LIST
+                                                                           : SHIM_EQUALS};
   }
   return prefetcher->choose_keys(conditions, scan->count,
                                  index->indisunique ? index->indnkeyatts : 0, has_many_pages);

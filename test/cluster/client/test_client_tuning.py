@@ -164,7 +164,7 @@ def test_a_swap_under_writes_and_back(loaded):
     assert_sound(cluster.database("G2"), TUNED, names)
     assert node_of(database, "swap")["outcome"] == "unchanged"
 
-    assert "swap --revert" in tune(database, "revert", exits=1).stderr
+    assert "swap --schema='public' --revert" in tune(database, "revert", exits=1).stderr
     tune(database, *SWAP, "--revert")
     assert_sound(cluster.database("G2"), STOCK, names)
 

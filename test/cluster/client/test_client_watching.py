@@ -48,7 +48,9 @@ def test_settings_need_no_server_and_agree_with_a_new_one(make_cluster):
     offline = node_of([], *machine, f"--server-version={cluster.major}")["settings"]
     offline = {row["name"]: row["value"] for row in offline}
     online = profile(database, *machine[len(MACHINE):])
-    assert len(offline) > 20 and offline == online
+    # Providers build their servers with lz4, and not every test server has it.
+    rest = {name: value for name, value in offline.items() if name in online or value != "lz4"}
+    assert len(offline) > 20 and rest == online
 
 
 def test_settings_size_the_disk():

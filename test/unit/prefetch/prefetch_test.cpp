@@ -57,7 +57,8 @@ TEST(PrefetchBackoff, RestsWhereThePagesAreCachedButTriesAgain) {
 
 TEST(PrefetchBackoff, GoesOnWhereOnlySomeScansWait) {
   Backoff backoff;
-  EXPECT_EQ(tries_in(backoff, 1000, [](int at) { return at % 5 == 0 ? kFromDisk : Round{}; }), 1000);
+  EXPECT_EQ(tries_in(backoff, 1000, [](int at) { return at % 5 == 0 ? kFromDisk : Round{}; }),
+            1000);
 }
 
 TEST(PrefetchBackoff, ARareSlowReadDoesNotKeepItGoing) {
