@@ -120,6 +120,8 @@ def test_freeze_now_says_what_it_left(make_cluster, small_volume):
     create_unfrozen_tables(cluster, 2, 40)
     volume.take_over(cluster, "pg_wal")
     volume.leave_free(20)
+    # Without it, checkpoints can free enough WAL for the work to go through.
+    cluster.sql("SELECT pg_create_physical_replication_slot('keeper', true)")
 
     rows = cluster.sql("SELECT * FROM senzing_tune.freeze_now()")
     skipped = [row.detail for row in rows if row.outcome == "skipped"]
