@@ -60,7 +60,8 @@ void add_prefetching(Session& session, core::diagnose::Facts& facts, bool is_pre
       SELECT FROM pg_settings WHERE name = 'session_preload_libraries' AND setting ~ 'senzing_tune'
       UNION ALL
       SELECT FROM pg_db_role_setting, unnest(setconfig) AS entry
-      WHERE entry ~ '^session_preload_libraries=.*senzing_tune')")
+      WHERE entry ~ '^session_preload_libraries=.*senzing_tune'
+        AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database())))")
                                                      .empty();
 }
 
