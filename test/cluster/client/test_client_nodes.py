@@ -2,16 +2,15 @@
 
 import json
 import os
-import select
-import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
-from client_support import OWNER, QUICK, managed, node_of, nodes_of, require_password, running, tune
+from client_support import (
+    OWNER, QUICK, managed, node_of, nodes_of, relayed, require_password, running, tune,
+)
 from guard_support import FREEZE_AGE, age_of
 
 from harness import wait_for
@@ -231,24 +230,10 @@ def test_a_pooler_must_keep_the_session(make_cluster):
         assert node_of(pooled, "apply")["steps"][0]["status"] == "applied"
 
 
-def relay_as_version(listener, cluster, major):
-    """Passes one connection on, with another version in the server's greeting."""
-    label = b"server_version\0%d"
-    with listener.accept()[0] as client, socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"{cluster.host}/.s.PGSQL.5432")
-        while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
-            other = client if source is server else server
-            other.sendall(data.replace(label % cluster.major, label % major))
-
-
 @pytest.mark.parametrize("major, exits, says", [(19, 0, "is newer"), (14, 3, "is not supported")])
 def test_a_newer_server_gets_a_warning_and_an_older_a_refusal(make_cluster, major, exits, says):
     cluster, _ = managed(make_cluster)
-    folder = cluster.installation.make_folder("relay")
-    with ThreadPoolExecutor() as pool, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"{folder}/.s.PGSQL.5432")
-        listener.listen()
-        listener.settimeout(30)
-        pool.submit(relay_as_version, listener, cluster, major)
-        result = tune(f"host={folder} dbname=G2 user={OWNER}", *DRY_RUN, exits=exits)
+    label = b"server_version\0%d"
+    with relayed(cluster, label % cluster.major, label % major) as conninfo:
+        result = tune(conninfo, *DRY_RUN, exits=exits)
     assert f"PostgreSQL {major} {says}" in result.stderr

@@ -1,12 +1,10 @@
 """Encodings, a role's settings, odd names and closed streams change no result of the command."""
 
-import select
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from client_support import OWNER, QUICK, command, environment, managed, node_of, tune
+from client_support import OWNER, QUICK, command, environment, managed, node_of, relayed, tune
 from guard_support import FREEZE_AGE, age_of
 
 from harness import wait_for
@@ -105,22 +103,9 @@ def test_the_users_own_timeout_wins(installation, tmp_path, where):
             run.terminate()
 
 
-def relay_as_on_windows(listener, cluster):
-    """Gives the nicety that Windows lacks a value that any server refuses."""
-    with listener.accept()[0] as client, socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"{cluster.host}/.s.PGSQL.5432")
-        while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
-            other = client if source is server else server
-            other.sendall(data.replace(b"check_interval', '1s'", b"check_interval', '-9'"))
-
-
 def test_a_server_may_refuse_a_nicety(make_cluster):
     cluster, _ = managed(make_cluster)
-    folder = cluster.installation.make_folder("relay")
-    with ThreadPoolExecutor() as pool, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"{folder}/.s.PGSQL.5432")
-        listener.listen()
-        listener.settimeout(30)
-        pool.submit(relay_as_on_windows, listener, cluster)
-        tune(f"host={folder} dbname=G2 user={OWNER}", "apply")
+    # Any server refuses this value, as one on Windows refuses ours.
+    with relayed(cluster, b"check_interval', '1s'", b"check_interval', '-9'") as conninfo:
+        tune(conninfo, "apply")
     wait_for(lambda: 'parameter "client_connection_check_interval"' in cluster.log())

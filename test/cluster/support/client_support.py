@@ -2,8 +2,11 @@
 
 import json
 import os
+import select
+import socket
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -72,6 +75,25 @@ def nodes_of(nodes, *arguments, **options):
 def node_of(database, *arguments, **options):
     (node,) = nodes_of(database, *arguments, **options)
     return node
+
+
+@contextmanager
+def relayed(cluster, old, new):
+    """Gives a connection string for one session, in whose messages `old` becomes `new`."""
+
+    def relay():
+        with listener.accept()[0] as client, socket.socket(socket.AF_UNIX) as server:
+            server.connect(f"{cluster.host}/.s.PGSQL.5432")
+            while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
+                (client if source is server else server).sendall(data.replace(old, new))
+
+    folder = cluster.installation.make_folder("relay")
+    with ThreadPoolExecutor() as pool, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/.s.PGSQL.5432")
+        listener.listen()
+        listener.settimeout(30)
+        pool.submit(relay)
+        yield f"host={folder} dbname=G2 user={OWNER}"
 
 
 class Running:
