@@ -8,7 +8,8 @@ namespace {
 constexpr core::Seconds kLongestWithoutProgress = std::chrono::minutes(15);
 
 constexpr const char* kSigns = R"(
-  SELECT concat(state, wait_event, v, i, z) AS signs, wait_event_type IN ('Lock', 'BufferPin', 'Buffer') AS waits_for_others,
+  SELECT concat(state, wait_event, v, i, z) AS signs,
+         wait_event_type = 'Lock' OR wait_event IN ('BufferPin', 'BufferCleanup') AS waits_for_others,
          state = 'active' AND (v.phase ~ 'index' OR z.pid IS NOT NULL OR i.pid IS NOT NULL OR query LIKE 'CALL %') AS may_be_quiet
   FROM pg_stat_activity LEFT JOIN pg_stat_progress_vacuum v USING (pid)
   LEFT JOIN pg_stat_progress_create_index i USING (pid) LEFT JOIN pg_stat_progress_analyze z USING (pid)

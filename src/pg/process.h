@@ -9,6 +9,7 @@
 #include "core/oid.h"
 #include "core/time.h"
 #include "shim/process.h"
+#include "shim/role.h"
 
 namespace senzing_tune::pg {
 
@@ -17,7 +18,7 @@ core::Timestamp wall_clock();
 
 core::Oid current_database();
 
-inline bool is_preloaded() { return shim_is_preloaded(); }
+inline bool is_preloaded() { return shim_role.is_preloaded; }
 
 // A process of this server, as others find it in shared memory.
 class Process {
@@ -76,7 +77,7 @@ void connect_as(core::Oid database, core::Oid role);
 void run_top_level(const std::string& statement);
 
 // This worker will not be started again if it ends without an error.
-inline void give_up_slot() { shim_give_up_slot(); }
+inline void give_up_slot() { shim_role.gives_up_slot = true; }
 // Forgets a cancel that came too late for the work that it was meant for.
 inline void discard_cancel() { shim_discard_cancel(); }
 

@@ -4,6 +4,7 @@
 #include "postgres.h"
 
 #include "pgstat.h"
+#include "utils/wait_event.h"
 
 #define SHIM_WAIT_CLASS_MASK 0xFF000000U
 

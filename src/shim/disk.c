@@ -13,6 +13,10 @@
 #include "shim/disk.h"
 #include "shim/list.h"
 
+#if PG_VERSION_NUM < 190000
+#define CHECKPOINT_FAST CHECKPOINT_IMMEDIATE
+#endif
+
 const ShimError* shim_read_wal(ShimWal* wal) {
   SHIM_CATCHING({
     if (RecoveryInProgress())
@@ -36,7 +40,7 @@ bool shim_wal_segment_exists(uint32_t timeline, uint64_t segment) {
 }
 
 const ShimError* shim_request_checkpoint(void) {
-  SHIM_CATCHING(RequestCheckpoint(CHECKPOINT_IMMEDIATE | CHECKPOINT_FORCE));
+  SHIM_CATCHING(RequestCheckpoint(CHECKPOINT_FAST | CHECKPOINT_FORCE));
 }
 
 static const char* tablespace_folder(Oid tablespace) {

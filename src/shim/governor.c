@@ -5,12 +5,19 @@
 // SIGWINCH is the signal because the server has no use for it and ignores it by default, so one
 // that reaches the wrong process does no harm. The timer is the kernel's, because an error would
 // disarm one of the server's timeouts, and a handler may not set one.
+//
+// From version 19 an autovacuum can have parallel workers. Each has a governor of its own, which
+// follows the leader's order. The server also copies the leader's cost settings to them, at times
+// that we cannot choose, so a worker's turn first takes out any value that is the leader's
+// governor's.
 #include "shim/catching.h"
 
 #include <signal.h>
 #include <time.h>
 
+#include "access/parallel.h"
 #include "access/xact.h"
+#include "commands/progress.h"
 #include "commands/vacuum.h"
 #include "executor/instrument.h"
 #include "miscadmin.h"
@@ -18,6 +25,7 @@
 #include "storage/proc.h"
 #include "utils/wait_event.h"
 
+#include "shim/backends.h"
 #include "shim/governor.h"
 #include "shim/guard/vacuum.h"
 
@@ -45,6 +53,10 @@ static double own_delay_ms;
 static bool is_paused;
 static bool has_activated_costs;
 
+// These are set in the parallel worker of an autovacuum.
+static int leader_pid;
+static int configured_page_costs[lengthof(page_costs)];
+
 static timer_t timer;
 static volatile ShimTakeTurn take_turn;
 static volatile sig_atomic_t is_stopping;
@@ -63,12 +75,42 @@ static void override(Override* overrides, size_t count, bool is_wanted, int valu
   }
 }
 
+static bool is_vacuuming(void) { return leader_pid != 0 || shim_vacuum_target() != InvalidOid; }
+
+// Until its scan begins, an autovacuum may yet hand its settings to parallel workers, which would
+// refuse ours as out of range.
+static bool is_setting_up(void) {
+  return MyBackendType == B_AUTOVAC_WORKER && MyBEEntry != NULL &&
+         MyBEEntry->st_progress_param[PROGRESS_VACUUM_PHASE] == 0;
+}
+
+// Only a leader without a delay of its own is ever paused.
+static void drop_leaders_overrides(void) {
+  for (size_t i = 0; i < lengthof(page_costs); i++) {
+    if (*page_costs[i].variable == 0 || *page_costs[i].variable == pausing_page_cost)
+      *page_costs[i].variable = configured_page_costs[i];
+  }
+  if (vacuum_cost_delay == pausing_delay_ms && !is_paused) {
+    vacuum_cost_delay = 0;
+    VacuumCostActive = false;
+  }
+}
+
+// A copy can reach a parallel worker after the order has ended, so its turns only grow rarer.
+static double time_to_next_look(bool has_order) {
+  static const double soonest = 0.01;
+  static double seconds;
+
+  seconds = has_order ? 0 : Min(Max(2 * seconds, soonest), 1);
+  return seconds;
+}
+
 static bool may_pause(void) {
 #if defined(USE_ASSERT_CHECKING) && PG_VERSION_NUM >= 160000
   // A reload asserts that the failsafe has left the costs off.
   if (VacuumFailsafeActive) return false;
 #endif
-  return shim_vacuum_target() != InvalidOid;
+  return is_vacuuming();
 }
 
 static void pause_vacuum(void) {
@@ -83,8 +125,7 @@ static void resume_vacuum(void) {
   if (has_activated_costs) {
 #if PG_VERSION_NUM >= 160000
     // A reload during the pause may have given it a throttle.
-    VacuumCostActive =
-        vacuum_cost_delay > 0 && !VacuumFailsafeActive && shim_vacuum_target() != InvalidOid;
+    VacuumCostActive = vacuum_cost_delay > 0 && !VacuumFailsafeActive && is_vacuuming();
 #else
     VacuumCostActive = false;
 #endif
@@ -122,6 +163,7 @@ static bool may_wait_for_spinlock(double seconds_between_turns) {
 // On 15 an autovacuum worker restores its delay after each sleep. If this turn has ended one, the
 // pause has to be renewed as soon as the worker is awake.
 static double time_to_next(ShimTurn turn) {
+  if (leader_pid != 0) turn.seconds += time_to_next_look(turn.seconds > 0);
   if (turn.seconds > 0 && may_wait_for_spinlock(turn.seconds)) return Max(turn.seconds, 0.15);
 #if PG_VERSION_NUM < 160000
   if (is_paused && MyBackendType == B_AUTOVAC_WORKER &&
@@ -156,8 +198,26 @@ static void follow(ShimTurn turn) {
 
 // With the most that padding and page headers can add, or those would count as the load's.
 static int64_t wal_written(void) {
-  return (int64_t)(pgWalUsage.wal_bytes + pgWalUsage.wal_bytes / 256) +
-         pgWalUsage.wal_records * (MAXIMUM_ALIGNOF - 1);
+  static bool had_workers;
+  static int64_t before;
+  static int64_t of_workers;
+  const bool has_workers = MyBackendType == B_AUTOVAC_WORKER && VacuumSharedCostBalance != NULL;
+  const int64_t total = (int64_t)(pgWalUsage.wal_bytes + pgWalUsage.wal_bytes / 256) +
+                        pgWalUsage.wal_records * (MAXIMUM_ALIGNOF - 1);
+
+  // The server adds their WAL to the leader's as they end, and their own governors have counted it.
+  if (had_workers && !has_workers) of_workers += total - before;
+  had_workers = has_workers;
+  before = total;
+  return total - of_workers;
+}
+
+static ShimSelf describe_self(void) {
+  return (ShimSelf){.pid = leader_pid != 0 ? leader_pid : MyProcPid,
+                    .is_parallel_worker = leader_pid != 0,
+                    .relation = shim_vacuum_target(),
+                    .wal_bytes = wal_written(),
+                    .has_throttle = VacuumCostActive && !has_activated_costs};
 }
 
 static void on_signal(int signal_number) {
@@ -165,10 +225,11 @@ static void on_signal(int signal_number) {
 
   // An exiting process gives up the shared memory that a turn reads.
   if (take_turn != NULL && !proc_exit_inprogress) {
-    const bool has_throttle = VacuumCostActive && !has_activated_costs;
-    const ShimTurn turn =
-        take_turn((ShimSelf){MyProcPid, shim_vacuum_target(), wal_written(), has_throttle});
+    ShimTurn turn;
 
+    if (leader_pid != 0) drop_leaders_overrides();
+    turn = take_turn(describe_self());
+    if (is_setting_up()) turn.gait = SHIM_OWN_GAIT;
     follow(is_stopping ? (ShimTurn){SHIM_OWN_GAIT} : turn);
   }
   errno = saved_errno;
@@ -202,9 +263,24 @@ void shim_stop_governor(void) {
 
 static ShimTakeTurn autovacuum_governor;
 
+// Its first transaction ends before it takes on any of the leader's settings.
+static void govern_if_leader_is_autovacuum(void) {
+  const PGPROC* leader = MyProc->lockGroupLeader;
+
+  if (take_turn != NULL || leader == NULL || (leader->statusFlags & PROC_IS_AUTOVACUUM) == 0 ||
+      !listen_for_turns())
+    return;
+  for (size_t i = 0; i < lengthof(page_costs); i++)
+    configured_page_costs[i] = *page_costs[i].variable;
+  leader_pid = leader->pid;
+  take_turn = autovacuum_governor;
+  (void)raise(SIGWINCH);
+}
+
 // Each relation has a transaction of its own, at whose end the vacuum has stopped reporting
 // progress. A turn then undoes its orders, before the worker saves any setting for the next.
 static void on_transaction(XactEvent event, void* unused) {
+  if (unlikely(IsParallelWorker())) govern_if_leader_is_autovacuum();
   if (likely(MyBackendType != B_AUTOVAC_WORKER)) return;
   if (take_turn == NULL && listen_for_turns()) take_turn = autovacuum_governor;
   if (has_next_turn) (void)raise(SIGWINCH);
@@ -215,4 +291,29 @@ const ShimError* shim_govern_autovacuum(ShimTakeTurn governor) {
   SHIM_CATCHING(RegisterXactCallback(on_transaction, NULL));
 }
 
-void shim_signal_governor(int pid) { (void)kill(pid, SIGWINCH); }
+static bool is_worker_of(const volatile PGPROC* proc, int pid) {
+  const volatile PGPROC* leader = proc->lockGroupLeader;
+
+  return leader != NULL && leader != proc && leader->pid == pid;
+}
+
+void shim_signal_governor(int pid) {
+  (void)kill(pid, SIGWINCH);
+  for (uint32 i = 0; i < ProcGlobal->allProcCount; i++) {
+    const int worker = ProcGlobal->allProcs[i].pid;
+
+    if (worker > 0 && is_worker_of(&ProcGlobal->allProcs[i], pid)) (void)kill(worker, SIGWINCH);
+  }
+}
+
+int shim_count_busy_processes(int pid) {
+  int count = 0;
+
+  for (uint32 i = 0; i < ProcGlobal->allProcCount; i++) {
+    const volatile PGPROC* proc = &ProcGlobal->allProcs[i];
+
+    count += is_worker_of(proc, pid) ||
+             (proc->pid == pid && proc->wait_event_info != WAIT_EVENT_PARALLEL_FINISH);
+  }
+  return Max(count, 1);
+}

@@ -11,10 +11,11 @@ extern "C" {
 #endif
 
 typedef struct ShimSelf {
-  int pid;
-  uint32_t relation;  // that it is vacuuming, or 0
-  int64_t wal_bytes;  // written since it started
-  bool has_throttle;  // its vacuum has a cost delay of its own
+  int pid;                  // for a parallel worker, its leader's
+  bool is_parallel_worker;  // of an autovacuum
+  uint32_t relation;        // that it leads the vacuum of, or 0
+  int64_t wal_bytes;        // written since it started
+  bool has_throttle;        // its vacuum has a cost delay of its own
 } ShimSelf;
 
 typedef enum ShimGait { SHIM_OWN_GAIT, SHIM_UNTHROTTLED, SHIM_PAUSED } ShimGait;
@@ -35,11 +36,14 @@ SHIM_FALLIBLE shim_start_governor(ShimTakeTurn take_turn);
 // acted on.
 void shim_stop_governor(void);
 
-// Gives each autovacuum worker a governor. Only while the library is being preloaded.
+// Gives each autovacuum worker and its parallel workers a governor. Only while the library is being
+// preloaded.
 SHIM_FALLIBLE shim_govern_autovacuum(ShimTakeTurn take_turn);
 
-// Makes a process take a turn now. One without a governor ignores it.
+// Makes a process and its parallel workers take a turn now. One without a governor ignores it.
 void shim_signal_governor(int pid);
+// Its parallel workers, and itself unless it only waits for them. At least 1.
+int shim_count_busy_processes(int pid);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,5 @@
 #include "shim/catching.h"
+#include "shim/role.h"
 
 #include "utils/guc.h"
 #include "utils/memutils.h"
@@ -13,8 +14,8 @@
 
 static GucContext context_of(const ShimSetting* setting) {
   if (setting->set_by == SHIM_SET_BY_SUPERUSER) return PGC_SUSET;
-  return setting->set_by == SHIM_SET_BY_RESTART && shim_is_preloaded() ? PGC_POSTMASTER
-                                                                       : PGC_SIGHUP;
+  return setting->set_by == SHIM_SET_BY_RESTART && shim_role.is_preloaded ? PGC_POSTMASTER
+                                                                          : PGC_SIGHUP;
 }
 
 static int flags_of(const ShimSetting* setting) {

@@ -10,6 +10,7 @@
 #include "replication/walsender.h"
 #include "replication/walsender_private.h"
 #include "storage/lwlock.h"
+#include "storage/proc.h"
 #include "storage/spin.h"
 #include "utils/guc.h"
 #include "utils/timestamp.h"
@@ -45,9 +46,19 @@ static bool keeps_wal(const ReplicationSlotPersistentData* data) {
   return !XLogRecPtrIsInvalid(data->restart_lsn);
 }
 
+// REPACK CONCURRENTLY has slots of its own, after the others.
+#if PG_VERSION_NUM >= 190000
+#define SLOT_COUNT (max_replication_slots + max_repack_replication_slots)
+#define READER_OF(slot) \
+  ((slot)->active_proc != INVALID_PROC_NUMBER ? ProcGlobal->allProcs[(slot)->active_proc].pid : 0)
+#else
+#define SLOT_COUNT max_replication_slots
+#define READER_OF(slot) ((slot)->active_pid)
+#endif
+
 static void list_slots(ShimSlot** slots, size_t* count) {
   LWLockAcquire(ReplicationSlotControlLock, LW_SHARED);
-  for (int i = 0; i < max_replication_slots; i++) {
+  for (int i = 0; i < SLOT_COUNT; i++) {
     ReplicationSlot* slot = &ReplicationSlotCtl->replication_slots[i];
     ReplicationSlotPersistentData data;
     int reader_pid;
@@ -55,7 +66,7 @@ static void list_slots(ShimSlot** slots, size_t* count) {
     if (!slot->in_use) continue;
     SpinLockAcquire(&slot->mutex);
     data = slot->data;
-    reader_pid = slot->active_pid;
+    reader_pid = READER_OF(slot);
     SpinLockRelease(&slot->mutex);
     if (keeps_wal(&data))
       SHIM_APPEND(*slots, *count,

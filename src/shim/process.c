@@ -14,8 +14,8 @@
 #include "utils/memutils.h"
 
 #include "shim/process.h"
-#include "shim/segment.h"
-#include "shim/workers.h"
+#include "shim/role.h"
+#include "shim/worker_entry.h"
 
 // By its full path the server knows the library as loaded. By its name it looks for the file, and
 // once an uninstall has removed that, a lane would fail and restart without pause. Older
@@ -28,7 +28,6 @@ static const char* library_name(size_t capacity) {
 }
 
 BackgroundWorker shim_worker_entry(const ShimWorker* worker) {
-  const int64 start_id = shim_guard_start_id();
   BackgroundWorker entry = {
       .bgw_flags = BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION,
       .bgw_start_time =
@@ -36,12 +35,12 @@ BackgroundWorker shim_worker_entry(const ShimWorker* worker) {
       .bgw_restart_time = worker->restart_seconds,
       .bgw_main_arg = Int32GetDatum(worker->argument)};
 
-  strlcpy(entry.bgw_library_name, library_name(sizeof entry.bgw_library_name),
-          sizeof entry.bgw_library_name);
-  strlcpy(entry.bgw_name, worker->name, sizeof entry.bgw_name);
-  strlcpy(entry.bgw_type, worker->name, sizeof entry.bgw_type);
-  strlcpy(entry.bgw_function_name, worker->function, sizeof entry.bgw_function_name);
-  memcpy(entry.bgw_extra, &start_id, sizeof start_id);
+  snprintf(entry.bgw_library_name, sizeof entry.bgw_library_name, "%s",
+           library_name(sizeof entry.bgw_library_name));
+  snprintf(entry.bgw_name, sizeof entry.bgw_name, "%s", worker->name);
+  snprintf(entry.bgw_type, sizeof entry.bgw_type, "%s", worker->name);
+  snprintf(entry.bgw_function_name, sizeof entry.bgw_function_name, "%s", worker->function);
+  memcpy(entry.bgw_extra, &shim_role.start_id, sizeof shim_role.start_id);
   return entry;
 }
 

@@ -19,9 +19,6 @@ typedef struct ShimWorker {
   bool runs_on_standby;
 } ShimWorker;
 
-// True from the moment that the server begins to preload the library.
-bool shim_is_preloaded(void);
-
 // Only while the library is being preloaded.
 SHIM_FALLIBLE shim_register_worker(const ShimWorker* worker);
 bool shim_is_binary_upgrade(void);
@@ -31,8 +28,6 @@ SHIM_FALLIBLE shim_start_worker(const ShimWorker* worker, void** handle);
 SHIM_FALLIBLE shim_has_worker_stopped(void* handle, bool* has_stopped);
 
 void shim_free_worker_handle(void* handle);
-// This worker will not be started again if it ends without an error.
-void shim_give_up_slot(void);
 
 // Database 0 gives access to the shared catalogs alone.
 SHIM_FALLIBLE shim_connect(uint32_t database, uint32_t owner);

@@ -33,9 +33,10 @@
 #include "storage/shmem.h"
 #include "utils/timestamp.h"
 
+#include "shim/role.h"
 #include "shim/segment.h"
 #include "shim/shared_memory.h"
-#include "shim/workers.h"
+#include "shim/worker_entry.h"
 
 // Every release reads this, so it must never change. AddinShmemInitLock protects it.
 typedef struct Root {
@@ -54,7 +55,6 @@ static const int kLongestWaitForLauncherMs = 2000;
 
 static Root* root = NULL;
 static dsm_segment* attached = NULL;
-static int64 my_start_id = 0;
 
 static void lock_root(void) {
   bool found;
@@ -103,7 +103,9 @@ static void use(dsm_segment* segment) {
   }
   if (segment == NULL) return;
   dsm_pin_mapping(segment);
+#if PG_VERSION_NUM < 190000
   LWLockRegisterTranche(root->tranche, "senzing_tune");
+#endif
 }
 
 static bool is_attached(void) {
@@ -111,7 +113,11 @@ static bool is_attached(void) {
 }
 
 static void publish(dsm_segment* segment, int64 start_id) {
+#if PG_VERSION_NUM >= 190000
+  if (root->tranche == 0) root->tranche = LWLockNewTrancheId("senzing_tune");
+#else
   if (root->tranche == 0) root->tranche = LWLockNewTrancheId();
+#endif
   use(segment);
   for (const ShimSharedArea* area = shim_shared_areas(); area != NULL; area = area->next) {
     LWLockInitialize(area->lock, root->tranche);
@@ -119,11 +125,11 @@ static void publish(dsm_segment* segment, int64 start_id) {
   }
   dsm_pin_segment(segment);
   if (is_running()) dsm_unpin_segment(root->segment);
-  root->start_id = my_start_id = start_id;
+  root->start_id = shim_role.start_id = start_id;
   root->stopped_at = 0;
   root->segment = dsm_segment_handle(segment);
   root->size = total_size();
-  strlcpy(root->release, kRelease, sizeof root->release);
+  snprintf(root->release, sizeof root->release, "%s", kRelease);
 }
 
 static void attach(void) {
@@ -131,7 +137,7 @@ static void attach(void) {
 
   if (is_attached()) return;
   if (strcmp(root->release, kRelease) != 0 || root->size != total_size()) {
-    if (!shim_is_own_worker() && strverscmp(kRelease, root->release) <= 0)
+    if (!shim_role.is_own_worker && strverscmp(kRelease, root->release) <= 0)
       ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
               errmsg("this session has loaded another senzing_tune library than the guard has"),
               errhint("Start a new session."));
@@ -142,7 +148,7 @@ static void attach(void) {
   segment = dsm_attach(root->segment);
   if (segment == NULL) elog(ERROR, "could not attach to the shared memory of senzing_tune");
   use(segment);
-  my_start_id = root->start_id;
+  shim_role.start_id = root->start_id;
 }
 
 static void start_guard(const ShimWorker* workers, int count, ShimStart* start) {
@@ -155,7 +161,7 @@ static void start_guard(const ShimWorker* workers, int count, ShimStart* start) 
   *start = (ShimStart){.was_running = is_running()};
   if (start->was_running) return;
   segment = dsm_create(total_size(), 0);
-  my_start_id = start_id;
+  shim_role.start_id = start_id;
   for (; start->free_slots < count; start->free_slots++) {
     BackgroundWorker entry = shim_worker_entry(&workers[start->free_slots]);
 
@@ -185,14 +191,14 @@ const ShimError* shim_stop_guard(bool* was_running) {
 }
 
 const ShimError* shim_find_shared_areas(void) {
-  if (shim_is_preloaded() || !IsUnderPostmaster || shim_is_own_worker()) return NULL;
+  if (shim_role.is_preloaded || !IsUnderPostmaster || shim_role.is_own_worker) return NULL;
   WITH_ROOT({ is_running() ? attach() : use(NULL); });
 }
 
 // Whether this worker's start is from before a crash, and nothing since has superseded it.
 static bool is_to_be_revived(void) {
-  return my_start_id > root->start_id && root->stopped_at == 0 &&
-         (root->first_failed_start == 0 || my_start_id < root->first_failed_start);
+  return shim_role.start_id > root->start_id && root->stopped_at == 0 &&
+         (root->first_failed_start == 0 || shim_role.start_id < root->first_failed_start);
 }
 
 static void wait_for_launcher(void) {
@@ -207,26 +213,24 @@ static void wait_for_launcher(void) {
 bool shim_join_guard(bool is_launcher) {
   bool belongs;
 
-  if (shim_is_preloaded()) return true;
-  memcpy(&my_start_id, MyBgworkerEntry->bgw_extra, sizeof my_start_id);
+  if (shim_role.is_preloaded) return true;
+  memcpy(&shim_role.start_id, MyBgworkerEntry->bgw_extra, sizeof shim_role.start_id);
   lock_root();
   if (!is_launcher)
     wait_for_launcher();
   else if (is_to_be_revived())
-    publish(dsm_create(total_size(), 0), my_start_id);
-  belongs = is_running() && root->start_id == my_start_id;
+    publish(dsm_create(total_size(), 0), shim_role.start_id);
+  belongs = is_running() && root->start_id == shim_role.start_id;
   if (belongs) attach();
   unlock_root();
   return belongs;
 }
 
-int64_t shim_guard_start_id(void) { return my_start_id; }
-
 const ShimError* shim_read_standing(ShimStanding* standing) {
   *standing = SHIM_CURRENT;
-  if (shim_is_preloaded()) return NULL;
+  if (shim_role.is_preloaded) return NULL;
   WITH_ROOT({
     if (!is_attached()) *standing = SHIM_REPLACED;
-    if (!is_running() || root->start_id != my_start_id) *standing = SHIM_STOPPED;
+    if (!is_running() || root->start_id != shim_role.start_id) *standing = SHIM_STOPPED;
   });
 }

@@ -26,8 +26,6 @@ SHIM_FALLIBLE shim_find_shared_areas(void);
 
 // For a worker as it starts. False if the guard that it belongs to is over.
 bool shim_join_guard(bool is_launcher);
-// Which start this process belongs to. It is handed on to the workers that it registers.
-int64_t shim_guard_start_id(void);
 
 typedef enum ShimStanding { SHIM_CURRENT, SHIM_STOPPED, SHIM_REPLACED } ShimStanding;
 

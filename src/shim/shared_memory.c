@@ -5,7 +5,7 @@
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
 
-#include "shim/process.h"
+#include "shim/role.h"
 #include "shim/shared_memory.h"
 
 static ShimSharedArea* areas = NULL;
@@ -34,7 +34,7 @@ static void create_areas(void) {
 }
 
 void shim_request_shared_area(ShimSharedArea* area) {
-  if (areas == NULL && shim_is_preloaded()) {
+  if (areas == NULL && shim_role.is_preloaded) {
     next_request_hook = shmem_request_hook;
     shmem_request_hook = request_areas;
     next_startup_hook = shmem_startup_hook;

@@ -2,14 +2,15 @@
 #include "shim/catching.h"
 
 #include "miscadmin.h"
+#include "postmaster/bgworker.h"
 #include "postmaster/interrupt.h"
 #include "storage/ipc.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 
 #include "shim/guard/start_by_load.h"
+#include "shim/role.h"
 #include "shim/segment.h"
-#include "shim/workers.h"
 
 // Defined in src/workers.
 const ShimError* set_up_library(void);
@@ -28,13 +29,6 @@ void senzing_tune_job(Datum argument);
 void senzing_tune_sampler(Datum argument);
 #pragma GCC visibility pop
 
-static bool is_preloaded = false;
-static bool is_own_worker = false;
-
-bool shim_is_preloaded(void) { return is_preloaded; }
-
-bool shim_is_own_worker(void) { return is_own_worker; }
-
 void _PG_init(void) {
   // After an error here the server calls this again, on the same copy of the library.
   static bool is_set_up = false;
@@ -42,18 +36,14 @@ void _PG_init(void) {
 
   if (is_set_up) return;
   is_set_up = true;
-  is_preloaded = process_shared_preload_libraries_in_progress;
+  shim_role.is_preloaded = process_shared_preload_libraries_in_progress;
   shim_define_start_setting();
   error = set_up_library();
   if (error != NULL) shim_raise(error);
   // Every lane would repeat the warning about a misspelt name.
   if (MyBgworkerEntry == NULL) MarkGUCPrefixReserved("senzing_tune");
-  if (!is_preloaded) shim_start_if_load_asks();
+  if (!shim_role.is_preloaded) shim_start_if_load_asks();
 }
-
-static bool gives_up_slot = false;
-
-void shim_give_up_slot(void) { gives_up_slot = true; }
 
 // Exit code 1 keeps the worker's slot and starts it again, and 0 gives the slot up. Any other would
 // restart the whole server.
@@ -63,11 +53,11 @@ static void run_worker(const ShimError* (*body)(int), Datum argument, bool start
   pqsignal(SIGHUP, SignalHandlerForConfigReload);
   pqsignal(SIGTERM, die);
   BackgroundWorkerUnblockSignals();
-  is_own_worker = true;
+  shim_role.is_own_worker = true;
   if (!shim_join_guard(body == run_launcher)) proc_exit(0);
   error = body(DatumGetInt32(argument));
   if (error != NULL) shim_raise(error);
-  proc_exit(starts_again && !gives_up_slot ? 1 : 0);
+  proc_exit(starts_again && !shim_role.gives_up_slot ? 1 : 0);
 }
 
 void senzing_tune_launcher(Datum argument) { run_worker(run_launcher, argument, true); }

@@ -55,7 +55,7 @@ SQL_FUNCTION(holdup)(const pg::Call& call) {
 SQL_FUNCTION(member_space)(const pg::Call& call) {
   const std::optional<core::MemberSpace> members = pg::guard::observe_members();
   call.emit(
-      {{"multixact_members", members ? std::optional(members->used) : std::nullopt},
+      {{"multixact_members", pg::guard::count_members()},
        {"multixact_members_pct", members ? core::rounded(members->percent(), 2) : std::nullopt}});
 }
 

@@ -23,8 +23,9 @@ constexpr const char* kLocks = R"(
 
 // A parallel worker's wait for a pin counts as its lane's.
 constexpr const char* kWaits = R"(
-  SELECT coalesce(leader_pid, pid) AS pid, wait_event_type FROM pg_stat_activity
-  WHERE application_name LIKE 'senzing-tune % lane' AND (leader_pid IS NULL OR wait_event_type LIKE 'Buffer%')
+  SELECT coalesce(leader_pid, pid) AS pid, CASE WHEN for_pin THEN 'pin' ELSE wait_event_type END AS wait
+  FROM pg_stat_activity, LATERAL (SELECT wait_event IN ('BufferPin', 'BufferCleanup')) AS waits (for_pin)
+  WHERE application_name LIKE 'senzing-tune % lane' AND (leader_pid IS NULL OR for_pin)
   ORDER BY leader_pid NULLS FIRST)";
 
 constexpr const char* kCancelAutovacuum = R"(
@@ -84,7 +85,7 @@ bool watch(Connection& connection, std::list<RunningLane>& lanes, core::Level le
            bool has_room_for_cleanup) {
   std::map<int, std::string> waits;
   for (const db::Row& row : connection.query(kWaits))
-    waits[row.get<int>("pid")] = row.nullable("wait_event_type").value_or("");
+    waits[row.get<int>("pid")] = row.nullable("wait").value_or("");
   const Locks locks = observe_locks(connection);
   bool may_cancel = true;
   for (RunningLane& lane : lanes) {
@@ -96,7 +97,7 @@ bool watch(Connection& connection, std::list<RunningLane>& lanes, core::Level le
           lane.pid());
     const Rescue& rescue = lane.task.rescue;
     const LaneFacts facts{.lane = lane.lane,
-                          .waits_for_pin = waits[lane.pid()].starts_with("Buffer"),
+                          .waits_for_pin = waits[lane.pid()] == "pin",
                           .waiter = find_waiter(locks.on_relations, lane.pid()),
                           .database_is_locked = locks.databases.contains(lane.task.database),
                           .level = level,

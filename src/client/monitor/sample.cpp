@@ -29,11 +29,13 @@ core::monitor::IoCounters read_io(Connection& connection) {
   core::monitor::IoCounters io{row.get<double>("hit"), row.get<double>("read"),
                                row.get<double>("ms")};
   try {
-    const db::Row wal = connection
-                            .query(
-                                "SELECT wal_bytes, wal_fpi * "
-                                "current_setting('block_size')::numeric AS images FROM pg_stat_wal")
-                            .at(0);
+    const db::Row wal =
+        connection
+            .query(
+                "SELECT wal_bytes, coalesce((to_jsonb(wal) ->> 'wal_fpi_bytes')::numeric, "
+                "wal_fpi * current_setting('block_size')::numeric) AS images FROM pg_stat_wal AS "
+                "wal")
+            .at(0);
     io.wal_position = io.wal_bytes = wal.get<double>("wal_bytes");
     io.full_page_bytes = wal.get<double>("images");
   } catch (const core::Error&) {

@@ -57,7 +57,7 @@ struct Cluster {
   std::vector<Database> databases{};  // oldest first
   std::vector<RunningVacuum> vacuums{};
   int autovacuum_workers = 0;
-  std::optional<MemberSpace> members{};  // unknown on a standby
+  std::optional<MemberSpace> members{};  // none on a standby, or where they cannot run out
 
   [[nodiscard]] Ages ages_of(Ids frozen) const { return ages(frozen, horizons.next); }
   // The oldest on each counter.

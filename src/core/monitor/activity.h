@@ -29,7 +29,7 @@ struct IoCounters {
   double read_ms = 0;
   double wal_position = 0;  // written, or on a standby replayed
   double wal_bytes = 0;
-  double full_page_bytes = 0;  // as if each image were a whole page
+  double full_page_bytes = 0;  // before version 19, as if each image were a whole page
   double checkpointer_writes = 0;
   double bgwriter_writes = 0;
   double backend_writes = 0;

@@ -127,9 +127,10 @@ Check check_wal_level(const Boot& boot, const host::Host& /*host*/) {
         concat("wal_level = minimal conflicts with ", name, " = ", boot.values->text(name), "."),
         concat("Set wal_level = replica, or ", name, " = ", harmless, "."));
   }
+  const bool decodes_on_demand = boot.values->by_name.contains("effective_wal_level");
   for (const Slot& slot : boot.slots) {
-    if (level == "logical" || (level == "replica" && !slot.is_logical)) continue;
-    const char* needed = slot.is_logical ? "logical" : "replica";
+    const char* needed = slot.is_logical && !decodes_on_demand ? "logical" : "replica";
+    if (level == "logical" || level == needed) continue;
     findings.add(
         kFail,
         concat("wal_level = ", level, " is too low for replication slot \"", slot.name, "\"."),
@@ -213,7 +214,8 @@ std::int64_t Values::number(const std::string& name) const {
 const std::vector<std::string>& judged_settings() {
   static const std::vector<std::string> names = split(
       "allow_in_place_tablespaces archive_mode autovacuum_worker_slots "
-      "dynamic_shared_memory_type external_pid_file hot_standby huge_page_size huge_pages "
+      "dynamic_shared_memory_type effective_wal_level external_pid_file hot_standby "
+      "huge_page_size huge_pages "
       "io_max_concurrency io_method listen_addresses log_destination log_directory log_filename "
       "logging_collector max_active_replication_origins max_connections max_files_per_process "
       "max_locks_per_transaction max_logical_replication_workers max_prepared_transactions "

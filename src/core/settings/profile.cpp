@@ -148,6 +148,8 @@ void add_storage(ProfileDraft& draft) {
                 assumed);
   draft.add("io_workers", concat(std::clamp<Int>(draft.machine.cpus / 2, 3, 32)), Risk::kLow,
             "One for every two CPUs, from 3 to 32. They run only with io_method = worker.");
+  draft.add("io_max_workers", concat(std::clamp<Int>(draft.machine.cpus / 2, 8, 32)), Risk::kLow,
+            "One for every two CPUs, from 8 to 32. The server starts them as reads queue up.");
 }
 
 }  // namespace

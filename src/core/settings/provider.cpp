@@ -25,8 +25,7 @@ std::string_view locked_by(Provider provider) {
       // It has no file system's cache below its own, so its own memory settings are the right ones.
       return "checkpoint_timeout checkpoint_flush_after max_wal_size min_wal_size log_checkpoints "
              "commit_delay commit_siblings wal_compression wal_writer_flush_after wal_buffers "
-             "io_workers "
-             "shared_buffers effective_cache_size";
+             "io_workers io_max_workers shared_buffers effective_cache_size";
     case Provider::kCloudSql:
       return "synchronous_commit jit vacuum_buffer_usage_limit";
     case Provider::kAzure:

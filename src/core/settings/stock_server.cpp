@@ -26,6 +26,7 @@ constexpr StockSetting kStockSettings[] = {
     {"default_toast_compression", "", "", kOldestMajor, "pglz lz4"},
     {"effective_cache_size", "", "8kB"},
     {"idle_in_transaction_session_timeout", "", "ms"},
+    {"io_max_workers", "", "", 19},
     {"io_workers", "", "", 18},
     {"log_autovacuum_min_duration", "", "ms"},
     {"maintenance_work_mem", "", "kB"},
@@ -71,6 +72,7 @@ ServerFacts stock_server(int major) {
   for (const std::string& name : split(kWithoutUnit, " ")) server.settings[name] = {};
   for (const std::string& name : split(kNeedingRestart, " "))
     server.settings.at(name).needs_restart = true;
+  if (server.settings.contains("io_max_workers")) server.settings.erase("io_workers");
   server.settings.at("autovacuum_max_workers").needs_restart = major < 18;
   return server;
 }

@@ -6,7 +6,7 @@
 namespace senzing_tune::core::settings {
 
 inline constexpr int kOldestMajor = 15;
-inline constexpr int kNewestMajor = 18;
+inline constexpr int kNewestMajor = 19;
 
 // Only those that the profile reads or gives, on a build with lz4.
 ServerFacts stock_server(int major);

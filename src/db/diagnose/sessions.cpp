@@ -45,7 +45,7 @@ constexpr const char* kContenders = R"(
          wait_event = 'SyncRep' AS awaits_standby, CASE WHEN state = 'active' THEN query END AS query,
          backend_type = 'client backend' AND datname = current_database()
            AND (locktype IS DISTINCT FROM 'relation' OR mode ~ '^(AccessShare|Row)')
-           AND query !~* '^\s*(alter|analyze|call senzing_tune|cluster|create|drop|lock|reindex|truncate|vacuum)'
+           AND query !~* '^\s*(alter|analyze|call senzing_tune|cluster|create|drop|lock|reindex|repack|truncate|vacuum)'
            AS is_loader
   FROM (SELECT pid FROM waiters UNION SELECT unnest(blockers) FROM waiters) AS involved
   LEFT JOIN waiters USING (pid) LEFT JOIN pg_stat_activity USING (pid))";

@@ -74,8 +74,14 @@ std::uint32_t deferred_xids() {
 std::optional<core::MemberSpace> observe_members() {
   ShimMembers members{};
   check(shim_read_members(&members));
-  if (!members.is_known) return std::nullopt;
-  return {{members.next - members.oldest, members.limit - members.oldest, members.next}};
+  if (!members.is_known || members.capacity == 0) return std::nullopt;
+  return {{members.used, members.capacity, members.next}};
+}
+
+std::optional<std::int64_t> count_members() {
+  ShimMembers members{};
+  check(shim_read_members(&members));
+  return members.is_known ? std::optional(members.used) : std::nullopt;
 }
 
 Cluster observe_cluster() {

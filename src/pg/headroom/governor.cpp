@@ -52,11 +52,15 @@ ShimTurn take_autovacuum_turn(ShimSelf self) noexcept {
   static constinit Follower follower;
   auto& all = orders.unlocked()->to_autovacuum;
   const auto order = std::ranges::find_if(all, [&self](const Order& each) {
-    return each.address == address_of(self.pid, self.relation) && now() < each.good_until.load();
+    const bool is_mine =
+        self.is_parallel_worker
+            ? pid_in(each.address) == self.pid
+            : self.relation != 0 && each.address == address_of(self.pid, self.relation);
+    return is_mine && now() < each.good_until.load();
   });
   // A vacuum that keeps a throttle of its own is stock PostgreSQL's, and each turn would cut its
   // sleep short.
-  if (self.relation == 0 || order == all.end() || (self.has_throttle && !order->lifts_throttle)) {
+  if (order == all.end() || (self.has_throttle && !order->lifts_throttle)) {
     follower = Follower();
     return {SHIM_OWN_GAIT, false, false, 0};
   }
@@ -228,5 +232,7 @@ void watching_disks(const core::Writes& writes, const std::function<void()>& bod
 }
 
 void signal_governor(int pid) { shim_signal_governor(pid); }
+
+int count_busy_processes(int pid) { return shim_count_busy_processes(pid); }
 
 }  // namespace senzing_tune::pg::headroom

@@ -15,6 +15,8 @@ void install();
 core::headroom::Verdict ask(const Claim& claim);
 // Makes an autovacuum worker read its orders again.
 void signal_governor(int pid);
+// Those that share the order of an autovacuum: itself and its parallel workers.
+int count_busy_processes(int pid);
 // Has the launcher show what a job waits for.
 void report_holdup(const core::headroom::Obstacle& obstacle);
 

@@ -11,7 +11,8 @@
 // - An order lapses when it is not renewed. An autovacuum then has its own settings again, a
 //   vacuum of ours crawls, and a build is cancelled. So nothing depends on the launcher staying
 //   alive or unblocked.
-// - An order to autovacuum holds for one relation, and ends with that relation's transaction.
+// - An order to autovacuum holds for one relation, and ends with that relation's transaction. Its
+//   parallel workers follow it too, and its pace is that of each process.
 // - Only the launcher writes an Order, but for `slowed_at`. Claims change under the area's lock.
 // - A process gives up its claim however it ends. A crash resets the whole area.
 #pragma once
@@ -56,6 +57,8 @@ static_assert(std::atomic<core::Instant>::is_always_lock_free &&
 constexpr std::uint64_t address_of(int pid, core::Oid relation) {
   return std::uint64_t{relation} << 32 | static_cast<std::uint32_t>(pid);
 }
+
+constexpr int pid_in(std::uint64_t address) { return static_cast<int>(address & 0xFFFFFFFF); }
 
 struct Place {
   Process process;  // none if the place is free

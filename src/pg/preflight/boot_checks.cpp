@@ -129,8 +129,7 @@ std::string untried_part(const NextConfiguration& next, const DryBoot& dry_boot)
     return concat("data_directory now names \"", folder->string(),
                   "\", and these checks are of the one in use.");
   }
-  return dry_boot.skips_ssl() ? "The SSL key needs a passphrase, so the SSL files were not tried."
-                              : "";
+  return dry_boot.untried_ssl();
 }
 
 void try_starting(Boot& boot, const NextConfiguration& next) {

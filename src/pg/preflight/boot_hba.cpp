@@ -76,7 +76,7 @@ core::preflight::Hba observe_hba(const NextConfiguration& next) {
     }
     ++hba.rules;
     // The view judges hostssl by the running server's ssl, which the restart may turn on.
-    if (rule.error && next.text_of("ssl").value_or("off") == "off") hba.warnings.push_back(problem);
+    if (rule.error && !next.is_on("ssl")) hba.warnings.push_back(problem);
   }
   if (!uses_maps) return hba;
   for (const Line& map : parse(db::preflight::list_bad_ident_maps, shim_swap_ident_file,

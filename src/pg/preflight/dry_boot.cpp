@@ -1,4 +1,5 @@
 #include "pg/preflight/dry_boot.h"
+#include "core/parse.h"
 
 #include <unistd.h>
 
@@ -42,6 +43,14 @@ std::string replace_all(std::string text, const std::string& part, const std::st
   return text;
 }
 
+bool has_hosts(const NextConfiguration& next) {
+  const std::string text =
+      read_start_of(next.text_of("hosts_file").value_or(read_setting("hosts_file").value_or("")));
+  return std::ranges::any_of(core::split(text, "\n"), [](const std::string& line) {
+    return !core::trim(line).empty() && !core::trim(line).starts_with('#');
+  });
+}
+
 }  // namespace
 
 std::optional<std::int64_t> shared_memory_bytes(const core::settings::Changes& proposed) {
@@ -72,6 +81,10 @@ std::optional<std::string> NextConfiguration::text_of(std::string_view name) con
     if (std::optional<std::string> value = last_value(*entries, name)) return value;
   }
   return std::nullopt;
+}
+
+bool NextConfiguration::is_on(std::string_view name) const {
+  return shim_is_true(text_of(name).value_or("off").c_str());
 }
 
 std::optional<fs::path> NextConfiguration::moved_data_directory() const {
@@ -168,10 +181,14 @@ void DryBoot::redirect_ssl_files(const NextConfiguration& next) {
     if (file.empty()) continue;
     set({entry.name, data_directory_ / file});
     if (entry.name == "ssl_key_file" && next.text_of("ssl")) {
-      skips_ssl_ = read_start_of(data_directory_ / file).find("ENCRYPTED") != std::string::npos;
+      if (read_start_of(data_directory_ / file).find("ENCRYPTED") != std::string::npos)
+        untried_ssl_ = "The SSL key needs a passphrase, so the SSL files were not tried.";
     }
   }
-  if (skips_ssl_) set({"ssl", "off"});
+  // Its paths start at the data directory, and its lines can name passphrase commands.
+  if (next.is_on("ssl") && next.is_on("ssl_sni") && has_hosts(next))
+    untried_ssl_ = "With ssl_sni the hosts file names the SSL files, so they were not tried.";
+  if (!untried_ssl_.empty()) set({"ssl", "off"});
 }
 
 }  // namespace senzing_tune::pg::preflight

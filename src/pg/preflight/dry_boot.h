@@ -28,6 +28,7 @@ struct NextConfiguration {
 
   // As it is written; nothing if it is left at its default.
   [[nodiscard]] std::optional<std::string> text_of(std::string_view name) const;
+  [[nodiscard]] bool is_on(std::string_view name) const;
   // What data_directory names, if that is not the one in use.
   [[nodiscard]] std::optional<std::filesystem::path> moved_data_directory() const;
 
@@ -58,8 +59,8 @@ class DryBoot {
   [[nodiscard]] core::preflight::Entry preloading(std::vector<std::string> libraries) const;
   // The name under which the program is given that library.
   [[nodiscard]] std::string locate(const std::string& library) const;
-  // Its key needs a passphrase, which a trial must not ask for.
-  [[nodiscard]] bool skips_ssl() const { return skips_ssl_; }
+  // Why the trials run without SSL, in a sentence; empty if they do not.
+  [[nodiscard]] const std::string& untried_ssl() const { return untried_ssl_; }
 
  private:
   void set(const core::preflight::Entry& entry);
@@ -68,7 +69,7 @@ class DryBoot {
   Sandbox sandbox_;
   std::filesystem::path data_directory_;
   std::vector<std::string> arguments_;
-  bool skips_ssl_ = false;
+  std::string untried_ssl_;
 };
 
 }  // namespace senzing_tune::pg::preflight

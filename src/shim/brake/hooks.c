@@ -3,6 +3,7 @@
 // early: notifications are unsent, dropped files are still on disk, a prepared transaction is still
 // "busy" to other sessions, and releasing an aborted transaction's snapshots can set xmin again.
 #include "shim/catching.h"
+#include "shim/role.h"
 
 #include <signal.h>
 #include <time.h>
@@ -151,7 +152,7 @@ const ShimError* shim_install_brake(const ShimSetting* roles, const ShimBrake* c
 
   brake = *callbacks;
   error = shim_define_names(roles, &text, assign_roles);
-  return error != NULL || !shim_is_preloaded() ? error : register_callbacks();
+  return error != NULL || !shim_role.is_preloaded ? error : register_callbacks();
 }
 
 // Without XidGenLock, which every writer needs: each value is 32 bits, and a stale one is harmless.

@@ -10,8 +10,13 @@
 #include "shim/guard/locks.h"
 #include "shim/list.h"
 
-#if PG_VERSION_NUM < 170000
-#define PG_WAIT_BUFFERPIN PG_WAIT_BUFFER_PIN
+// From version 19 its class also has the short waits for a page's content.
+#if PG_VERSION_NUM >= 190000
+#define WAIT_FOR_PIN WAIT_EVENT_BUFFER_CLEANUP
+#elif PG_VERSION_NUM >= 170000
+#define WAIT_FOR_PIN WAIT_EVENT_BUFFER_PIN
+#else
+#define WAIT_FOR_PIN PG_WAIT_BUFFER_PIN
 #endif
 
 static bool has_worker_waiting_for_pin(const volatile PGPROC* leader) {
@@ -19,9 +24,7 @@ static bool has_worker_waiting_for_pin(const volatile PGPROC* leader) {
   for (uint32 i = 0; i < ProcGlobal->allProcCount; i++) {
     const volatile PGPROC* proc = &ProcGlobal->allProcs[i];
 
-    if (proc->lockGroupLeader == leader &&
-        (proc->wait_event_info & SHIM_WAIT_CLASS_MASK) == PG_WAIT_BUFFERPIN)
-      return true;
+    if (proc->lockGroupLeader == leader && proc->wait_event_info == WAIT_FOR_PIN) return true;
   }
   return false;
 }
@@ -30,11 +33,10 @@ const ShimError* shim_read_wait(int pid, ShimWait* wait) {
   *wait = SHIM_WAIT_OTHER;
   SHIM_CATCHING({
     const volatile PGPROC* proc = BackendPidGetProc(pid);
-    const uint32 wait_class = proc != NULL ? proc->wait_event_info & SHIM_WAIT_CLASS_MASK : 0;
+    const uint32 event = proc != NULL ? proc->wait_event_info : 0;
 
-    if (wait_class == PG_WAIT_LOCK) *wait = SHIM_WAIT_LOCK;
-    if (wait_class == PG_WAIT_BUFFERPIN || has_worker_waiting_for_pin(proc))
-      *wait = SHIM_WAIT_BUFFER_PIN;
+    if ((event & SHIM_WAIT_CLASS_MASK) == PG_WAIT_LOCK) *wait = SHIM_WAIT_LOCK;
+    if (event == WAIT_FOR_PIN || has_worker_waiting_for_pin(proc)) *wait = SHIM_WAIT_BUFFER_PIN;
   });
 }
 

@@ -24,15 +24,24 @@ typedef struct State {
   MultiXactId oldest;
   Oid oldest_database;
   MultiXactOffset oldest_member;
+#if PG_VERSION_NUM >= 190000
+  MultiXactId id_limits[4];
+#else
   bool is_oldest_member_known;
   MultiXactId id_limits[4];
   MultiXactOffset member_limit;
+#endif
   MultiXactId slots[FLEXIBLE_ARRAY_MEMBER];
 } State;
 
 static Size state_size(void) {
+#if PG_VERSION_NUM >= 190000
+  // The server raises an error if this is not the size.
+  return offsetof(State, slots) + sizeof(MultiXactId) * (2 * MaxBackends + max_prepared_xacts);
+#else
   return MultiXactShmemSize() - SimpleLruShmemSize(multixact_offset_buffers, 0) -
          SimpleLruShmemSize(multixact_member_buffers, 0);
+#endif
 }
 
 static const State* shared_state(void) {
@@ -43,18 +52,22 @@ static const State* shared_state(void) {
   return state;
 }
 
-const ShimError* shim_read_members(ShimMembers* members) {
-  SHIM_CATCHING({
-    const State* state = shared_state();
+static void read_members(ShimMembers* members) {
+  const State* state = shared_state();
 
-    LWLockAcquire(MultiXactGenLock, LW_SHARED);
-    members->is_known = state->is_oldest_member_known;
-    members->oldest = state->oldest_member;
-    members->next = state->next_member;
-    members->limit = state->member_limit;
-    LWLockRelease(MultiXactGenLock);
-  });
+  LWLockAcquire(MultiXactGenLock, LW_SHARED);
+  *members = (ShimMembers){.used = (int64)(state->next_member - state->oldest_member),
+                           .next = (uint32)state->next_member};
+#if PG_VERSION_NUM >= 190000
+  members->is_known = state->has_started;
+#else
+  members->is_known = state->is_oldest_member_known;
+  members->capacity = state->member_limit - state->oldest_member;
+#endif
+  LWLockRelease(MultiXactGenLock);
 }
+
+const ShimError* shim_read_members(ShimMembers* members) { SHIM_CATCHING(read_members(members)); }
 
 // Two arrays follow each other: a slot for each backend and then each prepared transaction that
 // locks or changes rows, and a slot for each backend that has read a multixact.

@@ -11,14 +11,12 @@
 extern "C" {
 #endif
 
-// Positions in pg_multixact/members, which wrap around.
+// The entries of pg_multixact/members.
 typedef struct ShimMembers {
-  // False where the server enforces no limit: in recovery, or with the oldest multixact's file
-  // gone.
-  bool is_known;
-  uint32_t oldest;
-  uint32_t next;
-  uint32_t limit;
+  bool is_known;  // false in recovery, or with the oldest multixact's file gone
+  int64_t used;
+  int64_t capacity;  // 0 where they cannot run out, as from version 19
+  uint32_t next;     // a position, which wraps around
 } ShimMembers;
 
 // A transaction that keeps every multixact from `mxid` on.

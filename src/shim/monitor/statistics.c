@@ -38,7 +38,11 @@ static void read_wal(ShimIo* io) {
   io->wal_position =
       (double)(RecoveryInProgress() ? GetXLogReplayRecPtr(NULL) : GetXLogInsertRecPtr());
   io->wal_bytes = (double)wal->wal_bytes;
+#if PG_VERSION_NUM >= 190000
+  io->full_page_bytes = (double)wal->wal_fpi_bytes;
+#else
   io->full_page_bytes = (double)wal->wal_fpi * BLCKSZ;
+#endif
 }
 
 static void read_writes(ShimIo* io) {
@@ -112,6 +116,11 @@ static ShimWaitClass class_of(uint32 event) {
       return SHIM_ON_IO;
     case PG_WAIT_LOCK:
       return SHIM_ON_LOCK;
+#if PG_VERSION_NUM >= 190000
+    // The locks on a page's content used to be lightweight locks, and still contend like them.
+    case PG_WAIT_BUFFER:
+      return event == WAIT_EVENT_BUFFER_CLEANUP ? SHIM_ON_OTHER : SHIM_ON_LWLOCK;
+#endif
     case PG_WAIT_LWLOCK:
       return SHIM_ON_LWLOCK;
     case PG_WAIT_CLIENT:

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "pgtime.h"
 #include "storage/lwlock.h"
+#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/varlena.h"
 
@@ -110,4 +111,10 @@ const char* shim_swap_ident_file(const char* path) {
 
   IdentFileName = unconstify(char*, path);
   return before;
+}
+
+bool shim_is_true(const char* text) {
+  bool value = false;
+
+  return parse_bool(text, &value) && value;
 }

@@ -62,6 +62,9 @@ const char* shim_swap_hba_file(const char* path);
 // The same for pg_ident_file_mappings.
 const char* shim_swap_ident_file(const char* path);
 
+// Whether the text is one of the server's words for true.
+bool shim_is_true(const char* text);
+
 #ifdef __cplusplus
 }
 #endif

@@ -61,7 +61,7 @@ static const char* scan_for(Relation table, const ShimCondition* conditions, siz
   TableScanDesc scan;
 
   PushActiveSnapshot(GetTransactionSnapshot());
-  scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
+  scan = table_beginscan_strat(table, GetActiveSnapshot(), 0, NULL, true, true);
   while (value == NULL && table_scan_getnextslot(scan, ForwardScanDirection, row)) {
     if (meets(row, conditions, count)) value = text_in(row, column);
   }

@@ -147,7 +147,6 @@ void Pacing::order_autovacuum(const std::vector<Outlook>& outlooks) {
   for (const core::Message& warning : policy_.restraint().take_warnings()) pg::warning(warning);
   auto& all = orders.unlocked()->to_autovacuum;
   const core::Instant now = pg::now();
-  const auto pid_in = [](std::uint64_t address) { return static_cast<int>(address & 0xFFFFFFFF); };
   const auto address_in = [](const Outlook& outlook) {
     return outlook.has_orders() ? pg::headroom::address_of(outlook.pid, outlook.relation) : 0;
   };
@@ -155,7 +154,7 @@ void Pacing::order_autovacuum(const std::vector<Outlook>& outlooks) {
     const std::uint64_t address = order.address;
     if (address == 0 || std::ranges::count(outlooks, address, address_in) > 0) continue;
     order.address = 0;
-    pg::headroom::signal_governor(pid_in(address));
+    pg::headroom::signal_governor(pg::headroom::pid_in(address));
   }
   for (const Outlook& outlook : outlooks) {
     if (!outlook.has_orders()) continue;
@@ -169,7 +168,7 @@ void Pacing::order_autovacuum(const std::vector<Outlook>& outlooks) {
                               order->lifts_throttle != outlook.lifts_throttle ||
                               order->skips_indexes != outlook.skips_indexes;
     if (!is_new && was_slowed_lately(*order)) policy_.assist().note_slowed(outlook.pid, now);
-    order->pace = outlook.pace;
+    order->pace = outlook.pace / pg::headroom::count_busy_processes(outlook.pid);
     order->lifts_throttle = outlook.lifts_throttle;
     order->skips_indexes = outlook.skips_indexes;
     order->good_until = now + pg::headroom::kLifeOfOrder;

@@ -1,4 +1,4 @@
-// Only the shim's own sources include this.
+// How a worker is described to the postmaster. Only the shim's own sources include this.
 #pragma once
 
 #include "postgres.h"
@@ -8,5 +8,3 @@
 #include "shim/process.h"
 
 BackgroundWorker shim_worker_entry(const ShimWorker* worker);
-// Not a parallel worker, nor another library's.
-bool shim_is_own_worker(void);

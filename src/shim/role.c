@@ -1,0 +1,3 @@
+#include "shim/role.h"
+
+ShimRole shim_role;
