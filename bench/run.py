@@ -76,7 +76,7 @@ def run_all(bench: Bench, modules: list[str], folder: Path) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pg", help="15 to 18 for conda-forge's server; Debian's by default")
+    parser.add_argument("--pg", help="a version from 15 to 19; Debian's own by default")
     parser.add_argument("--scale", choices=SCALES, default="quick")
     parser.add_argument("modules", nargs="*", help=f"of {', '.join(MODULES)}; all by default")
     options = parser.parse_args()

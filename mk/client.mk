@@ -5,30 +5,27 @@ LIBPQ_LIBS ?= $(shell pkg-config --libs libpq)
 BINDIR ?= $(shell $(PG_CONFIG) --bindir)
 
 client := build/senzing-tune
-client_objects := $(call objects_for,$(client_sources))
 
 .PHONY: client client-libraries install-client uninstall-client
 
-client: $(client)
+client: client-libraries $(client)
 
 client-libraries:
-	@tools/require client
+	@tools/require --check client
 
 $(client_objects): own_flags = $(LIBPQ_CFLAGS) -DSENZING_TUNE_VERSION='"$(extension_version)"'
 $(client_objects): senzing_tune.control | client-libraries
 
-$(client): $(client_objects) $(call objects_for,$(shared_sources)) build/client.objects
+$(client): $(client_objects) $(shared_objects) build/client.objects
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -pthread $(filter %.o,$^) $(LIBPQ_LIBS) -o $@
 
 build/client.objects: FORCE
-	$(call remember,$(client_objects) $(call objects_for,$(shared_sources)))
+	$(call remember,$(client_objects) $(shared_objects))
 
-install-client: $(client)
+install-client: client
 	$(if $(BINDIR),,$(error $(PG_CONFIG) gives no folder; set PG_CONFIG or BINDIR))
 	umask 022 && mkdir -p $(call quote,$(DESTDIR)$(BINDIR))
 	tools/install-whole $< $(call quote,$(DESTDIR)$(BINDIR)/senzing-tune)
 
 uninstall-client:
 	rm -f $(call quote,$(DESTDIR)$(BINDIR)/senzing-tune)
-
--include $(client_objects:.o=.d)

@@ -1,5 +1,7 @@
 # Shared by the Makefile and mk/pgxs.mk. `root` is the path to the checkout.
 
+include $(root)/mk/flags.mk
+
 extension_version := $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" $(root)/senzing_tune.control)
 werror := $(if $(WERROR),-Werror)
 

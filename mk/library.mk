@@ -2,68 +2,46 @@
 # C is compiled and linked by PGXS in a folder of its own for each server.
 
 PG_CONFIG ?= pg_config
-# The server's own code does the heavy work, so these are chosen for a short build.
-CXXFLAGS ?= -Os -g1 -fstack-protector-strong
+CXXFLAGS ?= $(release_flags)
 
-# With a precompiled header, g++ 12 sees overreads in std::string that are not there.
-cxx_flags := -std=c++20 -Wall -Wextra -Wno-stringop-overread $(werror) -fPIC -fvisibility=hidden \
-             -fvisibility-inlines-hidden -Isrc $(CPPFLAGS) $(CXXFLAGS)
-compile = $(CXX) $(cxx_flags) -fdebug-prefix-map=$(call quote,$(CURDIR))=.
-objects_of = $(patsubst %.cpp,build/cxx/%.o,$(1))
+all_cxx_flags := $(cxx_flags) $(silenced_warnings) $(werror) -Isrc $(CPPFLAGS) $(CXXFLAGS)
+compile = $(CXX) $(all_cxx_flags) -fdebug-prefix-map=$(call quote,$(CURDIR))=.
 
+# The files of a folder share most of their templates, so they are compiled as one unit.
+units_of = $(patsubst %,build/cxx/%unit.o,$(sort $(dir $(shell tools/sources $(1)))))
+shared_objects := $(call units_of,core) $(call units_of,db)
+client_objects := $(call units_of,client)
+senzing_tune.cxx_objects := $(shared_objects) $(call units_of,server)
 senzing_tune.c_sources := $(shell tools/sources shim)
+units := $(senzing_tune.cxx_objects) $(client_objects)
 
-# The files of a folder share most of their templates, so they are compiled as one unit. A file that
-# is edited after the first build leaves its unit, and from then on is compiled by itself.
-first_build := build/cxx/first-build
-shared_sources := $(shell tools/sources core; tools/sources db)
-server_sources := $(shell tools/sources server)
-client_sources := $(shell tools/sources client)
-cxx_sources := $(shared_sources) $(server_sources) $(client_sources)
-edited := $(if $(wildcard $(first_build)),$(shell find $(cxx_sources) -newer $(first_build)))
-unedited := $(filter-out $(edited),$(cxx_sources))
-units_of = $(patsubst %,build/cxx/%unit.cpp,$(sort $(dir $(filter $(unedited),$(1)))))
-units := $(call units_of,$(cxx_sources))
-unedited_in = $(foreach file,$(unedited),$(if $(filter $(1)/,$(dir $(file))),$(file)))
-objects_for = $(patsubst %.cpp,%.o,$(call units_of,$(1))) $(call objects_of,$(filter $(edited),$(1)))
-senzing_tune.cxx_objects := $(call objects_for,$(shared_sources) $(server_sources))
-
-test_libraries := senzing_tune_aging
 senzing_tune_aging.c_sources := $(wildcard test/module/*.c)
-
-ifneq ($(wildcard test/module/boundary),)
-  test_libraries += senzing_tune_boundary
-  senzing_tune_boundary.c_sources := $(wildcard test/module/boundary/*.c) \
-      $(patsubst %,src/shim/%.c,error call query version)
-  senzing_tune_boundary.cxx_objects := $(call objects_of, \
-      $(wildcard test/module/boundary/*.cpp src/core/*.cpp) src/db/row.cpp \
-      $(patsubst %,src/pg/%.cpp,error call query))
-endif
+senzing_tune_boundary.c_sources := $(wildcard test/module/boundary/*.c) \
+    $(patsubst %,src/shim/%.c,error call query version)
+senzing_tune_boundary.cxx_objects := build/cxx/src/core/unit.o $(patsubst %.cpp,build/cxx/%.o, \
+    $(wildcard test/module/boundary/*.cpp) src/db/row.cpp $(patsubst %,src/pg/%.cpp,error call query))
 
 precompiled := build/cxx/standard_library.h
 
 build/cxx/%.o: %.cpp $(precompiled).gch
 	@mkdir -p $(@D)
-	$(compile) $(own_flags) -include $(precompiled) -MMD -MP -c $< -o $@
+	$(compile) -include $(precompiled) -MMD -MP -c $< -o $@
 
-$(units:.cpp=.o): %.o: %.cpp $(precompiled).gch
+$(units): %.o: %.cpp $(precompiled).gch
 	$(compile) $(own_flags) -I. -include $(precompiled) -MMD -MP -c $< -o $@
 
-$(units): build/cxx/%/unit.cpp: FORCE | $(first_build)
-	@mkdir -p $(@D); printf '#include "%s"\n' $(call unedited_in,$*) > $@.new
+$(units:.o=.cpp): build/cxx/%/unit.cpp: FORCE
+	@mkdir -p $(@D); printf '#include "%s"\n' $(sort $(wildcard $*/*.cpp)) > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
-
-$(first_build):
-	@mkdir -p $(@D); touch $@
 
 $(precompiled).gch: mk/standard_library.h build/cxx/compile.flags
 	cp $< $(precompiled)
 	$(compile) -x c++-header $(precompiled) -o $@
 
 build/cxx/compile.flags: FORCE
-	$(call remember,$(CXX) $(cxx_flags))
+	$(call remember,$(CXX) $(all_cxx_flags))
 
--include $(sort $(senzing_tune.cxx_objects:.o=.d) $(senzing_tune_boundary.cxx_objects:.o=.d))
+-include $(sort $(units:.o=.d) $(senzing_tune_boundary.cxx_objects:.o=.d))
 
 pg_config := $(if $(findstring /,$(PG_CONFIG)),$(shell realpath -sm $(PG_CONFIG)),$(PG_CONFIG))
 pg_config_problem := $(shell tools/check-pg-config $(pg_config))
@@ -100,4 +78,5 @@ install uninstall installcheck: usable-server
 # For the harness. The test libraries can wreck a cluster, so they go only into a private copy.
 install-for-tests: library $(senzing_tune_boundary.cxx_objects)
 	$(if $(DESTDIR),,$(error $@ needs DESTDIR))
-	+@$(foreach library,senzing_tune $(test_libraries),$(call pgxs,$(library),install) &&) true
+	+@$(foreach library,senzing_tune senzing_tune_aging senzing_tune_boundary, \
+	    $(call pgxs,$(library),install) &&) true

@@ -11,7 +11,7 @@ OBJS := $(c_objects) $(addprefix $(root)/,$(cxx_objects))
 
 PG_CPPFLAGS := -I$(root)/src -idirafter $(root)/mk/include \
                -DSENZING_TUNE_VERSION='"$(extension_version)"'
-PG_CFLAGS := -fvisibility=hidden -Wno-declaration-after-statement -MMD -MP $(werror)
+PG_CFLAGS := $(c_flags) -MMD -MP $(werror)
 SHLIB_LINK := -Wl,--version-script=$(root)/mk/exports.map
 
 ifeq ($(MODULE_big),senzing_tune)

@@ -101,7 +101,7 @@ def demonstrate(cluster: Cluster) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pg", help="15 to 18 for conda-forge's server; Debian's by default")
+    parser.add_argument("--pg", help="a version from 15 to 19; Debian's own by default")
     version = parser.parse_args().pg
     print("Building for a private copy of PostgreSQL (minutes, the first time)...", flush=True)
     with private_installation(version) as installation:

@@ -96,7 +96,7 @@ def with_suffix(files: Iterable[Path], *suffixes: str) -> list[Path]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pg", help="whose headers to use: 15 to 18, or Debian's by default")
+    parser.add_argument("--pg", help="whose headers to use: 15 to 19, or Debian's by default")
     parser.add_argument("paths", nargs="*", type=Path)
     options = parser.parse_args()
     paths = [path.resolve() for path in options.paths]

@@ -163,7 +163,7 @@ SUITES: dict[str, tuple[Callable[[Run, list[Path]], bool], str]] = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pg", help="15 to 18 for conda-forge's server; Debian's by default")
+    parser.add_argument("--pg", help="a version from 15 to 19; Debian's own by default")
     parser.add_argument("--suite", action="append", choices=SUITES, help="all by default")
     parser.add_argument("--accept", action="store_true", help="keep pg_regress's output")
     parser.add_argument("--sanitize", action="store_true", help="under ASan and UBSan")

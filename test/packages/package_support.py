@@ -42,7 +42,7 @@ def reuse_objects(tree):
     if subprocess.run(["diff", "-r", CHECKOUT / "src", tree / "src"]).returncode == 0:
         objects = tree / "build/cxx"
         shutil.copytree(CHECKOUT / "build/cxx", objects)
-        for pattern in ("first-build", "*.gch", "*.o"):
+        for pattern in ("*.gch", "*.o"):
             for file in objects.rglob(pattern):
                 file.touch()
 

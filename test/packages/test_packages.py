@@ -1,7 +1,9 @@
 """The Debian package, the source archive and a clone, each installed into a private server."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
 from psycopg import errors
@@ -9,6 +11,7 @@ from psycopg import errors
 from compatibility.releases import current_version
 from compatibility.samples import schema_state, tune_schema
 from harness import CHECKOUT, Cluster
+from harness.building import fetch, fetch_server
 from package_support import (
     assert_freezes, assert_works, extension_files, make, make_for, reuse_objects, run,
 )
@@ -57,8 +60,44 @@ def test_a_clone_installs(server, tmp_path):
     assert run("git", "status", "--porcelain", cwd=clone) == ""
 
 
+def test_the_dockerfiles_build_step_installs(server, unpacked):
+    reuse_objects(unpacked)
+    [step] = re.findall(r"(?m)^RUN (make .*)", (unpacked / "Dockerfile").read_text())
+    variables = {"PG_CONFIG": str(fetch_server(None)), "DESTDIR": f"{server.root}/install"}
+    run("sh", "-c", step, cwd=unpacked, env={"PATH": os.environ["PATH"]} | variables)
+    assert VERSION in run(server.bindir / "senzing-tune", "--version")
+    assert_works(server)
+
+
+@pytest.mark.parametrize("goal", ["client", "install-client", "deb"])
+def test_a_build_names_what_is_missing_and_installs_nothing(unpacked, tmp_path, goal):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    for name, script in {"pkg-config": "exit 1", "apt-get": f"touch {tmp_path}/called"}.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (programs / name).chmod(0o755)
+    result = subprocess.run(
+        ["make", goal], cwd=unpacked, env={"PATH": f"{programs}:{os.environ['PATH']}"},
+        capture_output=True, text=True,
+    )
+    assert result.returncode != 0 and re.search("apt-get install .*libpq-dev", result.stderr)
+    assert not (tmp_path / "called").exists()
+
+
+def test_what_is_compiled_together_depends_on_the_tree_alone(unpacked):
+    unit = "build/cxx/src/core/unit.cpp"
+    make(unpacked, unit)
+    before = (unpacked / unit).read_text()
+    os.utime(unpacked / "src/core/parse.cpp", (2**31, 2**31))
+    make(unpacked, unit)
+    assert "parse.cpp" in before and (unpacked / unit).read_text() == before
+
+
 def test_the_deb_installs(server, unpacked):
-    built = make(unpacked, "deb", DEB_BUILD_OPTIONS="noopt noautodbgsym", DEB_CXXFLAGS_APPEND="-g0")
+    built = make(
+        unpacked, "deb", UNPACKED_POSTGRESQL=str(fetch("packaging")),
+        DEB_BUILD_OPTIONS="noopt noautodbgsym", DEB_CXXFLAGS_APPEND="-g0",
+    )
     package, client = (unpacked / path for path in built.split())
     name = f"postgresql-{server.major}-senzing-tune"
     assert package.name.startswith(f"{name}_{VERSION}-1_")

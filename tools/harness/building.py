@@ -21,7 +21,7 @@ def fetch(*what: str) -> Path:
 
 
 def fetch_server(version: str | None) -> Path:
-    """The pg_config of conda-forge's build of that version, or of Debian's server for None."""
+    """The pg_config of that version, or of Debian's own server for None."""
     return fetch("server", version) if version else fetch("server")
 
 

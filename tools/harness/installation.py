@@ -99,7 +99,7 @@ class Installation:
 
 @contextmanager
 def private_installation(version: str | None = None) -> Iterator[Installation]:
-    """Builds the extension for conda-forge's server of that version, or for Debian's with None."""
+    """Builds the extension for that version, or with None for Debian's own server."""
     _forget_users_server()
     pg_config = fetch_server(version)
     root = Path(tempfile.mkdtemp(prefix="senzing_tune-")).resolve()
@@ -148,7 +148,8 @@ def _copy_installation(pg_config: Path, root: Path) -> None:
     for program in ("postgres", "pg_config"):
         _repoint(copy_of(bindir) / program, {old: copy_of(old) for old in (pkglibdir, sharedir)})
     (root / "bin").symlink_to(copy_of(bindir))
-    if libdir != pkglibdir:
+    # A server that came with its own C library finds its libraries by itself.
+    if libdir != pkglibdir and not (libdir / "libc.so.6").exists():
         (root / "libpq").symlink_to(libdir)
 
 
