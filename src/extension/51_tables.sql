@@ -1,11 +1,5 @@
 -- The Senzing tables, from the catalogs and statistics alone: no row is read and no table locked.
 
-CREATE FUNCTION senzing_tune.read_senzing_tables()
-RETURNS TABLE (schema_name text, table_name text, relation text, class text, part oid)
-LANGUAGE c ROWS 20 AS 'MODULE_PATHNAME', 'senzing_tune_senzing_tables';
-COMMENT ON FUNCTION senzing_tune.read_senzing_tables IS
-    'A row for each tuned table and each of its partitions';
-
 CREATE FUNCTION senzing_tune.read_table_health()
 RETURNS TABLE (schema_name text, table_name text, relation text, class text, size_bytes bigint,
                heap_bytes bigint, fillfactor integer, index_cleanup text, live_rows bigint,
@@ -33,9 +27,9 @@ CREATE VIEW senzing_tune.load_progress AS SELECT * FROM senzing_tune.read_load_p
 COMMENT ON VIEW senzing_tune.load_progress IS
     'How far and how fast each Senzing schema is being loaded';
 
-REVOKE ALL ON FUNCTION senzing_tune.read_senzing_tables, senzing_tune.read_table_health,
-    senzing_tune.read_load_progress FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION senzing_tune.read_senzing_tables, senzing_tune.read_table_health,
-    senzing_tune.read_load_progress TO pg_monitor;
+REVOKE ALL ON FUNCTION senzing_tune.read_table_health, senzing_tune.read_load_progress
+    FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION senzing_tune.read_table_health, senzing_tune.read_load_progress
+    TO pg_monitor;
 REVOKE ALL ON senzing_tune.table_health, senzing_tune.load_progress FROM PUBLIC, pg_monitor;
 GRANT SELECT ON senzing_tune.table_health, senzing_tune.load_progress TO pg_monitor;

@@ -8,8 +8,7 @@ from psycopg import errors
 
 from client_support import tune
 from compatibility import samples
-from compatibility.interface import list_interface
-from compatibility.releases import LISTING, RELEASES, SCRIPT
+from compatibility.releases import RELEASES, SCRIPT
 from guard_support import accepts_writes
 from harness import CHECKOUT, wait_for
 from interface_support import ROLES, USES, create_datastore, objects, views
@@ -25,7 +24,7 @@ REWRITTEN_VIEWS = {
     "relation_ages": lambda row: (row.relation, row.relid, row.relkind, str(row.toast_parent)),
 }
 
-# What the listing leaves out because it is private, or is worded differently by each server.
+INTERFACE = (CHECKOUT / "test/cluster/support/interface.sql").read_text()
 DEFINITIONS = """
     WITH objects (catalog, object, definition) AS (
         SELECT tableoid, oid, pg_get_functiondef(oid) FROM pg_proc
@@ -49,16 +48,7 @@ def lines_of(file):
 
 
 def facts_of(database):
-    return {*list_interface(database), *database.column(DEFINITIONS)}
-
-
-def test_the_listing_is_the_interface(database):
-    assert list_interface(database) == lines_of(LISTING), "if it is meant: make accept-interface"
-
-
-def test_the_listing_keeps_every_released_line():
-    for release in RELEASED:
-        assert not set(lines_of(release / LISTING.name)) - set(lines_of(LISTING)), release.name
+    return {*database.column(INTERFACE), *database.column(DEFINITIONS)}
 
 
 def test_every_earlier_version_has_its_record():

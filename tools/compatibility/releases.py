@@ -5,7 +5,6 @@ from pathlib import Path
 from harness import CHECKOUT, Installation
 
 RELEASES = CHECKOUT / "test/releases"
-LISTING = RELEASES / "interface.txt"
 SCRIPT = "install.sql"
 OLDEST_SERVER = "15"
 

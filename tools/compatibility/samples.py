@@ -89,7 +89,7 @@ def record_plain_table(cluster: Cluster, folder: Path) -> None:
 
 
 def record_guards_files(cluster: Cluster, folder: Path) -> None:
-    """The history gets a line of every kind: samples, the log, a datastore and a debt."""
+    """The history gets a line of every kind: samples, the log, a datastore, a cleanup."""
     cluster.load_v4_schema()
     cluster.sql("CREATE TABLE large AS SELECT generate_series(1, 50000)")
     cluster.set(

@@ -19,6 +19,7 @@ SQL_FUNCTION(history)(const pg::Call& call) {
     call.emit(columns_of(point));
 }
 
+// Release 1.0's view table_health calls this, until ALTER EXTENSION.
 SQL_FUNCTION(senzing_tables)(const pg::Call& call) {
   call.emit_all(db::monitor::list_senzing_tables(pg::session()));
 }

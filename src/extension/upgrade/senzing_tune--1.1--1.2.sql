@@ -158,4 +158,4 @@ $$;
 
 DROP PROCEDURE senzing_tune.finish_load_before;
 DROP FUNCTION senzing_tune.read_io_before, senzing_tune.read_history_before,
-    senzing_tune.read_load_progress_before;
+    senzing_tune.read_load_progress_before, senzing_tune.read_senzing_tables;

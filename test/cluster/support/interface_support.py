@@ -99,7 +99,6 @@ USES = {
     **_view("io", MONITORS, "read_io"),
     **_view("history", MONITORS, "read_history"),
     **_view("table_health", MONITORS, "read_table_health"),
-    **_function("read_senzing_tables", MONITORS),
     **_view("load_progress", MONITORS, "read_load_progress"),
     **_view("metrics", MONITORS),
     **_function("heap_bytes", MONITORS, "'1259'"),

@@ -1,5 +1,4 @@
--- The extension's objects and settings, one fact a line, so that an addition changes no other line.
--- It must give the same on every version of PostgreSQL.
+-- The extension's objects and settings, one fact a line, to compare an update with a fresh install.
 WITH members AS (
     SELECT classid, objid, pg_describe_object(classid, objid, 0) AS description
     FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
