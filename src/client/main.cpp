@@ -266,10 +266,10 @@ class CommandLine {
   }
 
   void add_guard() {
-    static constexpr std::array<core::Word<core::guard::Repayment>, 3> kRepayments{
-        {{"off", core::guard::Repayment::kOff},
-         {"skipped", core::guard::Repayment::kSkipped},
-         {"senzing", core::guard::Repayment::kSenzing}}};
+    static constexpr std::array<core::Word<core::guard::IndexCleanupMode>, 3> kCleanupModes{
+        {{"off", core::guard::IndexCleanupMode::kOff},
+         {"skipped", core::guard::IndexCleanupMode::kSkipped},
+         {"senzing", core::guard::IndexCleanupMode::kSenzing}}};
     CLI::App& command =
         add("guard", "Freeze what autovacuum does not reach in time, until it is stopped",
             [this](const Node& node) { return guard::run(node, guard_); });
@@ -309,7 +309,7 @@ class CommandLine {
         command, "--naptime", "ms", 100, 3'600'000,
         [this](std::int64_t ms) { guard_.settings.naptime = std::chrono::milliseconds(ms); },
         "The time between checks (10s)");
-    add_choice(command, "--index-cleanup", guard_.settings.index_cleanup, kRepayments,
+    add_choice(command, "--index-cleanup", guard_.settings.index_cleanup, kCleanupModes,
                "Which skipped cleanup to make up for (skipped)");
   }
 

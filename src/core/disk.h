@@ -28,7 +28,7 @@ struct Disk {
     return std::clamp(total_bytes / 100, 4 * kMegabyte, 64 * kMegabyte);
   }
   // Negative once the reserve has been touched.
-  [[nodiscard]] std::int64_t spare_bytes() const { return free_bytes - reserve(); }
+  [[nodiscard]] std::int64_t bytes_over_reserve() const { return free_bytes - reserve(); }
   // The WAL that the server must still be able to write, into new or recycled segments.
   [[nodiscard]] std::int64_t wal_reserve() const { return std::max(reserve(), 8 * kMegabyte); }
 };

@@ -28,7 +28,8 @@ ShimWal read_wal() {
 // Recycled segments take no new space, so WAL can fit on a volume that looks full.
 bool wal_fits(const ShimWal& wal, const core::Disk& disk, std::int64_t bytes) noexcept {
   const auto position = static_cast<std::int64_t>(std::max(wal.position, shim_own_wal_position()));
-  const std::int64_t creatable = std::max<std::int64_t>(disk.spare_bytes(), 0) / wal.segment_bytes;
+  const std::int64_t creatable =
+      std::max<std::int64_t>(disk.bytes_over_reserve(), 0) / wal.segment_bytes;
   const std::int64_t must_exist =
       (position + bytes + disk.wal_reserve()) / wal.segment_bytes - creatable;
   if (must_exist * wal.segment_bytes < position - wal.buffer_bytes) return true;
@@ -48,11 +49,11 @@ bool DiskWatch::look() noexcept {
   if (short_folder_ != nullptr) return true;
   const core::Instant started = now();
   if (started < next_look_) return false;
-  least_spare_ = std::llround(kMostBytesASecond);
+  least_over_reserve_ = std::llround(kMostBytesASecond);
   const std::optional<core::Disk> wal_disk = disk_at(core::kWalFolder.data());
   if (wal_disk) {
     note(core::kWalFolder.data(), *wal_disk,
-         writes_.has_wal_of_workers ? wal_disk->spare_bytes() >= 2 * wal_.segment_bytes
+         writes_.has_wal_of_workers ? wal_disk->bytes_over_reserve() >= 2 * wal_.segment_bytes
                                     : wal_fits(wal_, *wal_disk, 0));
   }
   for (const std::string& folder : writes_.folders) {
@@ -60,10 +61,10 @@ bool DiskWatch::look() noexcept {
     if (!disk) continue;
     const bool competes = writes_.adds_files && wal_disk && wal_disk->device == disk->device;
     note(folder.c_str(), *disk,
-         disk->spare_bytes() >= writes_.extra_reserve + (competes ? wal_.segment_bytes : 0));
+         disk->bytes_over_reserve() >= writes_.extra_reserve + (competes ? wal_.segment_bytes : 0));
   }
   // Counted from the end of this look, or a slow one would be repeated without a pause.
-  const core::Seconds until_short{static_cast<double>(least_spare_) / kMostBytesASecond};
+  const core::Seconds until_short{static_cast<double>(least_over_reserve_) / kMostBytesASecond};
   const core::Seconds longest =
       std::max<core::Seconds>(kLongestLookAway, kLookAwayPerLook * (now() - started));
   next_look_ = now() + std::max(std::min(until_short, longest), writes_.interval / 2);
@@ -75,8 +76,9 @@ void DiskWatch::throw_if_short() const {
 }
 
 void DiskWatch::note(const char* folder, const core::Disk& disk, bool fits) noexcept {
-  least_spare_ =
-      std::min(least_spare_, disk.spare_bytes() - writes_.extra_reserve - 2 * wal_.segment_bytes);
+  least_over_reserve_ =
+      std::min(least_over_reserve_,
+               disk.bytes_over_reserve() - writes_.extra_reserve - 2 * wal_.segment_bytes);
   if (fits || short_folder_ != nullptr) return;
   free_bytes_ = disk.free_bytes;
   short_folder_ = folder;
@@ -86,7 +88,7 @@ bool has_room(const std::string& folder, std::int64_t bytes) {
   const std::optional<core::Disk> disk = disk_at(folder.c_str());
   if (!disk) return true;
   return folder == core::kWalFolder ? wal_fits(read_wal(), *disk, bytes)
-                                    : disk->spare_bytes() >= bytes;
+                                    : disk->bytes_over_reserve() >= bytes;
 }
 
 }  // namespace senzing_tune::pg

@@ -34,7 +34,7 @@ class DiskWatch {
   ShimWal wal_;
   std::atomic<const char*> short_folder_ = nullptr;
   std::int64_t free_bytes_ = 0;
-  std::int64_t least_spare_ = 0;
+  std::int64_t least_over_reserve_ = 0;
   core::Instant next_look_{};
 };
 

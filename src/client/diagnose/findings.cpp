@@ -58,7 +58,7 @@ Facts observe(Connection& connection, const monitor::Sample& sample) {
   if (!facts.cluster.is_standby)
     facts.capacity = headroom::Lookout(std::nullopt).observe(connection);
   try {
-    facts.spare = db::settings::observe_spare(connection);
+    facts.standby_settings = db::settings::observe_standby_settings(connection);
   } catch (const core::Error&) {
     // A service that has replaced the WAL may refuse this, and tunes its standbys itself.
     if (connection.is_lost() || is_interrupted()) throw;

@@ -6,8 +6,8 @@
 
 #include "client/commands.h"
 #include "client/guard/crew.h"
-#include "client/guard/debts.h"
 #include "client/guard/late_vacuums.h"
+#include "client/guard/owed_cleanups.h"
 #include "client/headroom/beacon.h"
 #include "client/monitor/status.h"
 #include "client/server.h"
@@ -82,9 +82,9 @@ class Launcher {
     if (holds_turn_)
       last_pid_ = connection.query("SELECT pg_backend_pid() AS pid").at(0).get<int>("pid");
     say_on_change("notice", {"guarding"});
-    if (!debts_) {
-      for (const Debt& debt : debts_.emplace(connection, node_).debts())
-        policy_.cleanups().owe(debt);
+    if (!owed_cleanups_) {
+      for (const OwedCleanup& owed : owed_cleanups_.emplace(connection, node_).owed_cleanups())
+        policy_.cleanups().owe(owed);
     }
   }
 
@@ -217,8 +217,8 @@ class Launcher {
                               "connection for each lane."});
       return true;
     });
-    if (!debts_) return collected > 0;
-    const auto failure = debts_->save(policy_.cleanups().debts());
+    if (!owed_cleanups_) return collected > 0;
+    const auto failure = owed_cleanups_->save(policy_.cleanups().owed_cleanups());
     if (failure && gaps_said_.insert(failure->hint).second) crew_.log("warning", *failure);
     return collected > 0;
   }
@@ -249,7 +249,7 @@ class Launcher {
   Crew crew_{node_, policy_};
   Cluster cluster_;
   LateVacuums late_;
-  std::optional<DebtFile> debts_;
+  std::optional<OwedCleanupFile> owed_cleanups_;
 
   core::Oid own_database_ = 0;
   std::set<core::Oid> reached_;

@@ -113,7 +113,8 @@ bool ConnectionHost::still_fits(const WatchedBuild& watched) const {
   const std::int64_t wal =
       std::min(watched.build.demand.wal_bytes - watched.index_bytes,
                watched.build.wal_growth - (now.wal - watched.growth_before.wal));
-  return volume.spare_bytes() >= std::max<std::int64_t>(files, 0) + std::max<std::int64_t>(wal, 0);
+  return volume.bytes_over_reserve() >=
+         std::max<std::int64_t>(files, 0) + std::max<std::int64_t>(wal, 0);
 }
 
 void ConnectionHost::look_at_headroom(WatchedBuild& watched) {

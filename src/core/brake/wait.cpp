@@ -12,19 +12,19 @@ bool may_wait(const BackendState& state) {
 
 }  // namespace
 
-void collect(Debt& debt, Backend& backend) noexcept {
-  if (debt.next_nap().count() == 0) return;
+void collect(OwedWait& owed_wait, Backend& backend) noexcept {
+  if (owed_wait.next_nap().count() == 0) return;
   for (BackendState state = backend.state(); may_wait(state); state = backend.state()) {
     if (state.is_cancelled) {
       // A procedure has more to run, and must stay as easy to stop as it is without the brake.
       if (!state.is_inside_statement) backend.protect_reply();
-      debt.forgive();
+      owed_wait.forgive();
       return;
     }
     // The server's own work can raise an error, so it is done once the wait is over.
-    if (state.has_server_work || debt.next_nap().count() == 0) return;
-    debt.pay(backend.nap(debt.next_nap()));
-    debt.reprice(backend.price());
+    if (state.has_server_work || owed_wait.next_nap().count() == 0) return;
+    owed_wait.pay(backend.nap(owed_wait.next_nap()));
+    owed_wait.reprice(backend.price());
   }
 }
 

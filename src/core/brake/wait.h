@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "core/brake/debt.h"
+#include "core/brake/owed_wait.h"
 
 namespace senzing_tune::core::brake {
 
@@ -36,8 +36,8 @@ class Backend {
   virtual void protect_reply() noexcept = 0;
 };
 
-// Has the backend wait off its debt, if it may now. What it does not pay stays owed, unless it is
-// cancelled.
-void collect(Debt& debt, Backend& backend) noexcept;
+// Has the backend wait for as long as it owes, if it may now. What it does not pay stays owed,
+// unless it is cancelled.
+void collect(OwedWait& owed_wait, Backend& backend) noexcept;
 
 }  // namespace senzing_tune::core::brake

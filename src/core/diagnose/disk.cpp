@@ -44,7 +44,7 @@ Advice free_the_wal(const Facts& facts, const Obstacle& keeper) {
 
 bool is_disk_nearly_full(const Facts& facts) {
   const auto first = first_to_fill(fillings(facts));
-  return first && (first->time_to_full() < kNearlyFull || first->disk.spare_bytes() < 0);
+  return first && (first->time_to_full() < kNearlyFull || first->disk.bytes_over_reserve() < 0);
 }
 
 std::string cause_key(const monitor::Filling& volume) {
@@ -55,7 +55,7 @@ Findings check_disk(const Facts& facts) {
   Findings findings;
   for (const monitor::Filling& volume : fillings(facts)) {
     const Seconds left = volume.time_to_full();
-    const bool is_full = volume.disk.spare_bytes() < 0;
+    const bool is_full = volume.disk.bytes_over_reserve() < 0;
     if (left >= kSoonFull && !is_full) continue;
     const bool wal_grows = volume.taken_after(left) > volume.files * left.count();
     std::string evidence = concat("The volume of ", volume.folder.str(), " has ",

@@ -22,7 +22,7 @@
 #include "core/monitor/unsafe_run.h"
 #include "core/schema/saved.h"
 #include "core/schema/tuned.h"
-#include "core/settings/spare.h"
+#include "core/settings/standby.h"
 
 namespace senzing_tune::core::diagnose {
 
@@ -228,7 +228,7 @@ struct Facts {
   // The ages of these two are multixact ages.
   std::vector<guard::Holder> multixact_holders{};
   std::optional<OldRelation> oldest_in_multixacts{};
-  std::optional<settings::Spare> spare{};
+  std::optional<settings::StandbySettings> standby_settings{};
   bool has_brake_roles = false;
   Seconds brake_per_xid{};
   std::vector<Contender> contenders{};

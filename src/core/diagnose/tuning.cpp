@@ -184,7 +184,8 @@ Findings check_untuned_server(const Facts& facts) {
              "A load is running, and shared_buffers is no larger than the 128 MB that initdb sets.",
              with_restart(facts, settings::tune_the_server()), kSettingsCause}};
   }
-  const auto fault = facts.spare ? describe_untuned(*facts.spare) : std::nullopt;
+  const auto fault =
+      facts.standby_settings ? describe_untuned(*facts.standby_settings) : std::nullopt;
   if (!fault || !std::ranges::any_of(facts.stores, &schema::Tuning::has_options, &Store::tuning))
     return {};
   return {{kWarning, "", *fault, with_restart(facts, settings::tune_the_server())}};

@@ -245,7 +245,7 @@ Outlook Assist::outlook_of(const Watch& watch, const Cluster& cluster) {
 }
 
 std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency, Restraint& restraint,
-                             const std::vector<Seconds>& latest_starts, int spare_workers) {
+                             const std::vector<Seconds>& latest_starts, int free_workers) {
   watch(cluster);
   set_deadlines(cluster, urgency, latest_starts);
   std::vector<Watch*> by_urgency;
@@ -279,8 +279,8 @@ std::set<Oid> Assist::update(const Cluster& cluster, const Urgency& urgency, Res
     if (outlook.reads_ahead && !is_slowed(*watch, cluster) && vacuum.is_scanning() &&
         vacuum.total_bytes - vacuum.scanned_bytes >= kLeastBytesToReadAhead)
       outlook.helpers = watch->helpers.update(vacuum.scanned_bytes, cluster.now,
-                                              cluster.settings.naptime, std::max(spare_workers, 0));
-    spare_workers -= outlook.helpers;
+                                              cluster.settings.naptime, std::max(free_workers, 0));
+    free_workers -= outlook.helpers;
   }
   return to_visit;
 }

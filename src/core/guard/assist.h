@@ -57,7 +57,7 @@ class Assist {
   // At each check, and more often while is_active(). `latest_starts` has, soonest first, the times
   // by which autovacuum workers must be free for waiting relations. Returns the databases to visit.
   std::set<Oid> update(const Cluster& cluster, const Urgency& urgency, Restraint& restraint,
-                       const std::vector<Seconds>& latest_starts, int spare_workers);
+                       const std::vector<Seconds>& latest_starts, int free_workers);
   // That process has just had to slow down to keep to its pace.
   void note_slowed(int pid, Instant now);
 

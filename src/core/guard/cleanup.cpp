@@ -68,40 +68,41 @@ std::string describe_cleanup(const Uncleaned& before, std::int64_t held_bytes_af
                 describe_bytes(held_bytes_after));
 }
 
-void CleanupSchedule::owe(Debt debt) {
-  if (entries_.size() >= kMostDebts && !entries_.contains(debt)) return;
-  Entry& entry = entries_[debt];
+void CleanupSchedule::owe(OwedCleanup owed) {
+  if (entries_.size() >= kMostOwedCleanups && !entries_.contains(owed)) return;
+  Entry& entry = entries_[owed];
   entry.was_skipped = entry.is_new = true;
 }
 
-std::vector<Debt> CleanupSchedule::debts() const {
-  std::vector<Debt> debts;
+std::vector<OwedCleanup> CleanupSchedule::owed_cleanups() const {
+  std::vector<OwedCleanup> owed_cleanups;
   for (const auto& [key, entry] : entries_) {
-    if (entry.was_skipped) debts.push_back(key);
+    if (entry.was_skipped) owed_cleanups.push_back(key);
   }
-  return debts;
+  return owed_cleanups;
 }
 
 void CleanupSchedule::begin_check(const Cluster& cluster, std::set<Oid> datastores) {
   naptime_ = cluster.settings.naptime;
   datastores_ = std::move(datastores);
-  if (cluster.settings.index_cleanup != Repayment::kSenzing) datastores_.clear();
+  if (cluster.settings.index_cleanup != IndexCleanupMode::kSenzing) datastores_.clear();
   std::erase_if(entries_, [&cluster](const auto& entry) {
     return cluster.find_database(entry.first.database) == nullptr;
   });
   std::erase_if(next_looks_, [&cluster](const auto& look) { return look.second < cluster.now; });
 }
 
-bool CleanupSchedule::must_wait(const Debt& key, const Entry& entry, const Cluster& cluster) const {
+bool CleanupSchedule::must_wait(const OwedCleanup& key, const Entry& entry,
+                                const Cluster& cluster) const {
   return cluster.now < entry.not_before ||
          std::ranges::any_of(cluster.vacuums, [&key](const RunningVacuum& vacuum) {
-           return key == Debt{vacuum.database, vacuum.relation};
+           return key == OwedCleanup{vacuum.database, vacuum.relation};
          });
 }
 
 std::optional<LaneTask> CleanupSchedule::next(const Cluster& cluster, Rates rates,
                                               const std::function<bool(Oid)>& can_enter) {
-  if (cluster.settings.index_cleanup == Repayment::kOff) return std::nullopt;
+  if (cluster.settings.index_cleanup == IndexCleanupMode::kOff) return std::nullopt;
   std::set<Oid> due = datastores_;
   for (const auto& [key, entry] : entries_) {
     if (!entry.was_skipped || must_wait(key, entry, cluster)) continue;
@@ -140,7 +141,7 @@ void CleanupSchedule::record(const LaneTask& task, const TaskReport& report, Ins
   if (result.relation == 0) return;
 
   Entry& entry = entries_[{task.database, result.relation}];
-  // Another debt need not wait for the rest after this one.
+  // Another cleanup need not wait for the rest after this one.
   if (entry.was_skipped) next_looks_.erase(task.database);
   const bool is_stuck = report.outcome == Outcome::kNoProgress;
   if (report.outcome == Outcome::kCleaned || is_stuck) {

@@ -14,14 +14,14 @@
 namespace senzing_tune::core::guard {
 
 // A relation whose index cleanup the guard has skipped.
-struct Debt {
+struct OwedCleanup {
   Oid database = 0;
   Oid relation = 0;
 
-  auto operator<=>(const Debt&) const = default;
+  auto operator<=>(const OwedCleanup&) const = default;
 };
 
-inline constexpr std::size_t kMostDebts = 1024;
+inline constexpr std::size_t kMostOwedCleanups = 1024;
 // A cleanup freezes as well, but leaves the newest rows, on whose pages it would wait for any
 // cursor.
 inline constexpr Ages kCleanupMinAge{1'000'000, 1'000'000};
@@ -51,8 +51,8 @@ std::string describe_cleanup(const Uncleaned& before, std::int64_t held_bytes_af
 // The launcher's side.
 class CleanupSchedule {
  public:
-  void owe(Debt debt);
-  [[nodiscard]] std::vector<Debt> debts() const;
+  void owe(OwedCleanup owed);
+  [[nodiscard]] std::vector<OwedCleanup> owed_cleanups() const;
   // Call it once per check, with the databases that have a Senzing schema.
   void begin_check(const Cluster& cluster, std::set<Oid> datastores);
 
@@ -69,9 +69,10 @@ class CleanupSchedule {
     bool is_new = false;  // it was skipped since the last task in its database was handed out
   };
 
-  [[nodiscard]] bool must_wait(const Debt& key, const Entry& entry, const Cluster& cluster) const;
+  [[nodiscard]] bool must_wait(const OwedCleanup& key, const Entry& entry,
+                               const Cluster& cluster) const;
 
-  std::map<Debt, Entry> entries_;
+  std::map<OwedCleanup, Entry> entries_;
   std::set<Oid> datastores_;
   std::map<Oid, Instant> next_looks_;
   Seconds naptime_{};

@@ -27,9 +27,9 @@ void GuardPolicy::check(const Cluster& cluster, std::optional<std::int64_t> brak
 }
 
 void GuardPolicy::update_assists(const Cluster& cluster, int extra_lanes) {
-  const int spare_workers = cluster.settings.extra_workers - extra_lanes;
+  const int free_workers = cluster.settings.extra_workers - extra_lanes;
   for (const Oid database :
-       assist_.update(cluster, urgency_, restraint_, latest_starts_, spare_workers))
+       assist_.update(cluster, urgency_, restraint_, latest_starts_, free_workers))
     visits_.request_visit(database);
   for (const Outlook& outlook : assist_.outlooks()) {
     if (outlook.skips_indexes) cleanups_.owe({outlook.database, outlook.relation});
@@ -80,7 +80,8 @@ std::optional<LaneTask> GuardPolicy::next_task(Lane lane, const Cluster& cluster
 }
 
 bool GuardPolicy::has_room_for_cleanup(const Cluster& cluster) const {
-  return cluster.settings.mode == Mode::kOn && cluster.settings.index_cleanup != Repayment::kOff &&
+  return cluster.settings.mode == Mode::kOn &&
+         cluster.settings.index_cleanup != IndexCleanupMode::kOff &&
          cluster.level() == Level::kOk &&
          urgency_.time_to_target(cluster.oldest_ages()) > Seconds(0) && !rescues_.is_busy();
 }

@@ -11,8 +11,9 @@ std::string_view name_of(Mode mode) {
 
 int extra_workers_for(int setting, int cpus, int max_worker_processes, int rescue_workers) {
   if (setting >= 0) return setting;
-  const auto spare = static_cast<int>(max_worker_processes - guard_workers(rescue_workers) - 2);
-  return std::clamp(std::min(2 * cpus, spare), 0, kMostExtraWorkers);
+  const auto free_slots =
+      static_cast<int>(max_worker_processes - guard_workers(rescue_workers) - 2);
+  return std::clamp(std::min(2 * cpus, free_slots), 0, kMostExtraWorkers);
 }
 
 Thresholds thresholds_for(const GuardSettings& settings, std::int64_t mxid_freeze_max_age,

@@ -15,7 +15,7 @@ enum class Mode { kOff, kOn, kObserve };
 std::string_view name_of(Mode mode);
 
 // Which skipped index cleanup the guard makes up for.
-enum class Repayment { kOff, kSkipped, kSenzing };
+enum class IndexCleanupMode { kOff, kSkipped, kSenzing };
 
 inline constexpr int kLeastFreezeAge = 1000;
 
@@ -39,7 +39,7 @@ struct GuardSettings {
   std::int64_t vacuum_failsafe_age = 1'600'000'000;
   std::int64_t vacuum_freeze_table_age = 150'000'000;
   bool reaches_autovacuum = true;  // only a preloaded library is inside its workers
-  Repayment index_cleanup = Repayment::kSkipped;
+  IndexCleanupMode index_cleanup = IndexCleanupMode::kSkipped;
   std::int64_t vacuum_multixact_failsafe_age = 1'600'000'000;
   bool throttles_autovacuum = true;  // autovacuum_vacuum_cost_delay is not 0
 

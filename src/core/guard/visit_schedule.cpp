@@ -22,22 +22,22 @@ void VisitSchedule::begin_check(const Cluster& cluster) {
   const bool outdated = cluster.settings.mode != settings_.mode ||
                         cluster.settings.small_relation_bytes != settings_.small_relation_bytes;
   settings_ = cluster.settings;
-  std::map<Oid, Memory> kept;
+  std::map<Oid, LastVisit> kept;
   for (const Database& database : cluster.databases) {
     const bool is_old = reached(cluster.ages_of(database.frozen), cluster.thresholds.watch);
-    if (is_old && !outdated) kept.insert(memories_.extract(database.oid));
+    if (is_old && !outdated) kept.insert(last_visits_.extract(database.oid));
   }
-  memories_ = std::move(kept);
+  last_visits_ = std::move(kept);
 }
 
-bool VisitSchedule::is_due(const Database& database, const Memory& memory,
+bool VisitSchedule::is_due(const Database& database, const LastVisit& last_visit,
                            const Cluster& cluster) const {
   const Seconds naptime = cluster.settings.naptime;
-  if (memory.visited_in_check == check_ || !memory.backoff.is_over(cluster.now, naptime))
+  if (last_visit.visited_in_check == check_ || !last_visit.backoff.is_over(cluster.now, naptime))
     return false;
-  if (!memory.oldest_left || memory.visit_requested) return true;
-  return memory.oldest_left->are_due(database.oid, cluster) ||
-         std::ranges::any_of(memory.retries, [&](const Retry& retry) {
+  if (!last_visit.oldest_left || last_visit.visit_requested) return true;
+  return last_visit.oldest_left->are_due(database.oid, cluster) ||
+         std::ranges::any_of(last_visit.retries, [&](const Retry& retry) {
            return retry.backoff.is_over(cluster.now, naptime);
          });
 }
@@ -48,39 +48,40 @@ std::optional<LaneTask> VisitSchedule::next(const Cluster& cluster,
   const Database* chosen = nullptr;
   for (const Database& database : cluster.databases) {
     if (!reached(cluster.ages_of(database.frozen), cluster.thresholds.watch)) continue;
-    const Memory& memory = memories_[database.oid];
-    if (chosen != nullptr && memory.visited_in_check >= memories_[chosen->oid].visited_in_check)
+    const LastVisit& last_visit = last_visits_[database.oid];
+    if (chosen != nullptr &&
+        last_visit.visited_in_check >= last_visits_[chosen->oid].visited_in_check)
       continue;
-    if (is_due(database, memory, cluster) && can_enter(database.oid)) chosen = &database;
+    if (is_due(database, last_visit, cluster) && can_enter(database.oid)) chosen = &database;
   }
   if (chosen == nullptr) return std::nullopt;
 
-  Memory& memory = memories_[chosen->oid];
-  memory.visited_in_check = check_;
-  memory.visit_requested = false;
+  LastVisit& last_visit = last_visits_[chosen->oid];
+  last_visit.visited_in_check = check_;
+  last_visit.visit_requested = false;
   LaneTask task = visit_task(*chosen, cluster);
-  task.visit.logged_until = memory.logged_until;
-  task.visit.skips_indexes = memory.backoff.failures > 0;
-  for (const Retry& retry : memory.retries) task.visit.retries.add(retry);
+  task.visit.logged_until = last_visit.logged_until;
+  task.visit.skips_indexes = last_visit.backoff.failures > 0;
+  for (const Retry& retry : last_visit.retries) task.visit.retries.add(retry);
   return task;
 }
 
 void VisitSchedule::record(const LaneTask& task, const TaskReport& report, Instant now) {
-  Memory& memory = memories_[task.database];
+  LastVisit& last_visit = last_visits_[task.database];
   const bool outdated = task.observe_only != (settings_.mode == Mode::kObserve) ||
                         task.visit.small_relation_bytes != settings_.small_relation_bytes;
   if (task.freeze_now_call != 0 || outdated || !report.completed || report.out_of_time) {
-    memory.visit_requested = true;
+    last_visit.visit_requested = true;
   }
   if (task.freeze_now_call != 0 || outdated) return;
   if (!report.completed) {
-    memory.backoff.fail(now);
+    last_visit.backoff.fail(now);
     return;
   }
-  memory.backoff = {};
-  memory.oldest_left = report.oldest_left;
-  memory.retries = report.retries.to_vector();
-  if (task.observe_only) memory.logged_until = report.listed_at;
+  last_visit.backoff = {};
+  last_visit.oldest_left = report.oldest_left;
+  last_visit.retries = report.retries.to_vector();
+  if (task.observe_only) last_visit.logged_until = report.listed_at;
 }
 
 LaneTask freeze_now_task(const Database& database, const Cluster& cluster,

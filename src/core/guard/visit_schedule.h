@@ -22,10 +22,10 @@ class VisitSchedule {
   void record(const LaneTask& task, const TaskReport& report, Instant now);
 
   // Asks for a visit although nothing may be due, unless the database is young.
-  void request_visit(Oid database) { memories_[database].visit_requested = true; }
+  void request_visit(Oid database) { last_visits_[database].visit_requested = true; }
 
  private:
-  struct Memory {
+  struct LastVisit {
     std::optional<OldestLeft> oldest_left;  // nothing until a visit completes
     std::vector<Retry> retries;
     std::optional<Ids> logged_until;
@@ -34,10 +34,10 @@ class VisitSchedule {
     std::uint64_t visited_in_check = 0;
   };
 
-  [[nodiscard]] bool is_due(const Database& database, const Memory& memory,
+  [[nodiscard]] bool is_due(const Database& database, const LastVisit& last_visit,
                             const Cluster& cluster) const;
 
-  std::map<Oid, Memory> memories_;
+  std::map<Oid, LastVisit> last_visits_;
   std::uint64_t check_ = 0;
   GuardSettings settings_;
 };

@@ -108,7 +108,7 @@ bool Headroom::has_room(std::string_view folder) const {
   const auto volume = capacity_.volumes.find(folder);
   if (volume == capacity_.volumes.end()) return true;
   return folder == kWalFolder ? room_for_wal() >= kLeastPace
-                              : volume->second.spare_bytes() >= kRoomToResume;
+                              : volume->second.bytes_over_reserve() >= kRoomToResume;
 }
 
 bool Headroom::is_quiet() const {

@@ -101,7 +101,7 @@ class Headroom {
   [[nodiscard]] double backlog_of(const Keeper& keeper) const;
   [[nodiscard]] std::optional<double> most_kept_for(const Keeper& keeper) const;
   [[nodiscard]] bool is_behind(const Keeper& keeper) const;
-  [[nodiscard]] double spare_drain_of(std::size_t keeper) const;
+  [[nodiscard]] double drain_beyond_load(std::size_t keeper) const;
   [[nodiscard]] std::optional<double> room_for_wal() const;
 
   Capacity capacity_;

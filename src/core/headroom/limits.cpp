@@ -92,7 +92,7 @@ bool Headroom::is_behind(const Keeper& keeper) const {
 }
 
 // Negative if the load alone makes the keeper fall further behind.
-double Headroom::spare_drain_of(std::size_t keeper) const {
+double Headroom::drain_beyond_load(std::size_t keeper) const {
   const Keeper& which = capacity_.keepers[keeper];
   const double load = flows_.load.value_or(0);
   if (which.is_stuck) return -flows_.lasting_load;
@@ -105,7 +105,7 @@ std::optional<double> Headroom::room_for_wal() const {
   const auto volume = capacity_.volumes.find(kWalFolder);
   if (volume == capacity_.volumes.end()) return std::nullopt;
   const std::int64_t segments =
-      std::max<std::int64_t>(volume->second.spare_bytes(), 0) / capacity_.segment_bytes;
+      std::max<std::int64_t>(volume->second.bytes_over_reserve(), 0) / capacity_.segment_bytes;
   return capacity_.recycled_bytes + segments * capacity_.segment_bytes -
          volume->second.wal_reserve();
 }
@@ -138,7 +138,7 @@ void Headroom::add_volume_limits(const Demand& demand, std::vector<Limit>& limit
     greatest_backlog = std::max(greatest_backlog, backlog);
     // It can fill the volume. Our work stops when the backlog has taken half of the room that there
     // was, or sooner if the load needs more than the other half.
-    const double its_drain = spare_drain_of(index);
+    const double its_drain = drain_beyond_load(index);
     drain = std::min(drain, its_drain);
     const double of_load = std::max(-its_drain, 0.0) * time_left_to_load(demand).count();
     const double excess = keeper.kind == Kind::kCheckpoint
@@ -195,7 +195,7 @@ void Headroom::add_cut_off_limits(const Demand& demand, std::vector<Limit>& limi
     if (!keeps_files(keeper) &&
         backlog > static_cast<double>(capacity_.written_bytes + capacity_.segment_bytes))
       continue;
-    const double drain = spare_drain_of(index);
+    const double drain = drain_beyond_load(index);
     const double of_load = std::max(-drain, 0.0) * time_left_to_load(demand).count();
     limits.push_back({Limit::Harm::kCutOff, as_obstacle(keeper),
                       *most - std::max(*most / 2, of_load) - backlog, drain});

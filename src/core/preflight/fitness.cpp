@@ -97,8 +97,8 @@ Check check_unlogged(const std::vector<schema::Tuning>& schemas) {
 }
 
 Check check_standby(const Fitness& fitness) {
-  if (!fitness.spare) return {{}, kOk, "This server has never been a standby."};
-  const std::optional<std::string> fault = describe_untuned(*fitness.spare);
+  if (!fitness.standby_settings) return {{}, kOk, "This server has never been a standby."};
+  const std::optional<std::string> fault = describe_untuned(*fitness.standby_settings);
   if (fault && std::ranges::any_of(fitness.schemas, &schema::Tuning::has_options))
     return {{}, kWarn, *fault, render(settings::tune_the_server()).text()};
   return {{}, kOk, "The server's settings do not lag behind the schema's tuning."};

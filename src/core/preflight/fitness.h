@@ -7,7 +7,7 @@
 
 #include "core/preflight/boot.h"
 #include "core/schema/tuned.h"
-#include "core/settings/spare.h"
+#include "core/settings/standby.h"
 
 namespace senzing_tune::core::preflight {
 
@@ -20,7 +20,7 @@ struct Fitness {
   std::vector<schema::Tuning> schemas{};
   bool has_checksums = false;
   std::int64_t wal_bytes = 0;  // in pg_wal now
-  std::optional<settings::Spare> spare{};
+  std::optional<settings::StandbySettings> standby_settings{};
 };
 
 std::vector<Check> judge_fitness(const Fitness& fitness, const Boot& boot, const host::Host& host);

@@ -61,7 +61,8 @@ struct Need {
 
 std::optional<Shortage> judge(const Need& need) {
   const std::int64_t bytes = need.indexes + need.sort + need.wal + need.wal_margin;
-  if (bytes <= need.disk.spare_bytes() || (bytes == 0 && !need.takes_files)) return std::nullopt;
+  if (bytes <= need.disk.bytes_over_reserve() || (bytes == 0 && !need.takes_files))
+    return std::nullopt;
   std::vector<std::string> parts;
   if (need.indexes > 0) parts.push_back(describe_bytes(need.indexes) + " of indexes");
   if (need.sort > 0) parts.push_back(describe_bytes(need.sort) + " to sort");

@@ -13,10 +13,10 @@ namespace {
 
 using Int = std::int64_t;
 
-constexpr Int kProcessBytes = 2 * kMB;  // a backend's own, before any work_mem
-constexpr Int kSpareWorkerSlots = 3;    // for logical replication and other extensions
+constexpr Int kProcessBytes = 2 * kMB;   // a backend's own, before any work_mem
+constexpr Int kWorkerSlotsOfOthers = 3;  // for logical replication and other extensions
 // Beside the engine's threads: the command's guard with all its lanes, an exporter, and a DBA.
-constexpr Int kSpareConnections = 17;
+constexpr Int kConnectionsOfOthers = 17;
 
 Int whole(Int bytes, Int unit) { return bytes / unit * unit; }
 
@@ -59,7 +59,7 @@ Int connections_for(const Request& request, const Machine& machine, const Server
         request.common_connections.value_or(useful_connections(machine.cpus, machine.memory_bytes));
     return std::max(useful, server.higher_number("max_connections"));
   }
-  const Int wanted = *request.connections + kSpareConnections +
+  const Int wanted = *request.connections + kConnectionsOfOthers +
                      server.configured_number("superuser_reserved_connections") +
                      server.configured_number("reserved_connections");
   if (server.in_recovery && wanted < server.running_number("max_connections")) {
@@ -75,7 +75,7 @@ void size_processes(Sizes& sizes, const Machine& machine, const ServerFacts& ser
   const Int ours = guard::guard_workers(rescuers) + 1;  // and an index job
   const Int cpus = std::min<Int>(machine.cpus, 1024);
   const Int present = server.higher_number("max_worker_processes");
-  sizes.worker_processes = std::max({cpus * 3 / 2, cpus + ours + kSpareWorkerSlots, present});
+  sizes.worker_processes = std::max({cpus * 3 / 2, cpus + ours + kWorkerSlotsOfOthers, present});
   // With standbys the present number stays, and parallel queries must not take a job's slot.
   const Int slots = server.has_standbys() ? present : sizes.worker_processes;
   sizes.parallel_workers = std::clamp<Int>(slots - ours - 1, 0, cpus);

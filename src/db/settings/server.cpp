@@ -96,7 +96,7 @@ ServerFacts observe_server(Session& session, Sight sight) {
   return facts;
 }
 
-std::optional<core::settings::Spare> observe_spare(Session& session) {
+std::optional<core::settings::StandbySettings> observe_standby_settings(Session& session) {
   const std::vector<Row> rows = session.query(R"(
       WITH cost AS (
         SELECT max(setting::float8) FILTER (WHERE name = 'autovacuum_vacuum_cost_delay') AS delay,

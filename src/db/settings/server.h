@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/settings/server_facts.h"
-#include "core/settings/spare.h"
+#include "core/settings/standby.h"
 #include "db/session.h"
 
 namespace senzing_tune::db::settings {
@@ -27,7 +27,7 @@ void reload_configuration(Session& session);
 std::vector<std::string> awaiting_restart(Session& session);
 
 // Nothing for a server that has never been a standby.
-std::optional<core::settings::Spare> observe_spare(Session& session);
+std::optional<core::settings::StandbySettings> observe_standby_settings(Session& session);
 
 // Returns once all that was written is on disk. If the files say so, that includes seeing
 // full_page_writes come on, which the checkpointer does some time after a reload.

@@ -42,16 +42,16 @@ class ThisBackend : public core::brake::Backend {
 };
 
 ThisBackend backend;
-core::brake::Debt debt;
+core::brake::OwedWait owed_wait;
 
 bool charge(std::uint64_t xids) noexcept {
-  debt.charge(xids, backend.price());
-  return debt.next_nap().count() > 0;
+  owed_wait.charge(xids, backend.price());
+  return owed_wait.next_nap().count() > 0;
 }
 
-void collect() noexcept { core::brake::collect(debt, backend); }
+void collect() noexcept { core::brake::collect(owed_wait, backend); }
 
-void release() noexcept { debt.forgive(); }
+void release() noexcept { owed_wait.forgive(); }
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The brake has no process of its own: each client backend keeps and pays its own debt.
+// The brake has no process of its own: each client backend keeps and pays its own wait.
 #pragma once
 
 namespace senzing_tune::pg::brake {

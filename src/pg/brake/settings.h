@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/brake/debt.h"
+#include "core/brake/owed_wait.h"
 #include "shim/guc.h"
 
 namespace senzing_tune::pg::brake {

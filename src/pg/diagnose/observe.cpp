@@ -162,7 +162,8 @@ Facts observe() {
                     [&facts](const auto& job) { return job.database != facts.database; });
     });
   }
-  part("the standby's settings", [&] { facts.spare = db::settings::observe_spare(session()); });
+  part("the standby's settings",
+       [&] { facts.standby_settings = db::settings::observe_standby_settings(session()); });
   part("the record of crashes", [&] {
     facts.crashes = monitor::list_crashes();
     facts.is_on_zfs =

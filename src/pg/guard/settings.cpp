@@ -119,7 +119,7 @@ GuardSettings current_settings() {
       .vacuum_failsafe_age = server_setting("vacuum_failsafe_age"),
       .vacuum_freeze_table_age = server_setting("vacuum_freeze_table_age"),
       .reaches_autovacuum = is_preloaded(),
-      .index_cleanup = static_cast<Repayment>(index_cleanup),
+      .index_cleanup = static_cast<IndexCleanupMode>(index_cleanup),
       .vacuum_multixact_failsafe_age = server_setting("vacuum_multixact_failsafe_age"),
       .throttles_autovacuum = throttles_autovacuum()};
 }

@@ -1,5 +1,5 @@
 // All that the guard knows lives in shared memory and never in a table, so it needs no XID and
-// works at the stop limit. The history file keeps the log and the debts.
+// works at the stop limit. The history file keeps the log and the owed cleanups.
 #pragma once
 
 #include <array>
@@ -79,7 +79,7 @@ struct GuardState {
   FreezeNowCalls freeze_now_calls;
   core::FixedList<TempTable, 256> temp_tables;
   core::Ring<core::guard::LogEntry, 4096> log;
-  core::FixedList<core::guard::Debt, core::guard::kMostDebts> debts;
+  core::FixedList<core::guard::OwedCleanup, core::guard::kMostOwedCleanups> owed_cleanups;
   std::int64_t relations_frozen = 0;
 };
 

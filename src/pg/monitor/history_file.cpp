@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/monitor/memory.h"
+#include "core/monitor/saved_history.h"
 #include "core/text.h"
 #include "pg/guard/shared_state.h"
 #include "pg/monitor/samples.h"
@@ -13,10 +13,11 @@ namespace senzing_tune::pg::monitor {
 
 bool restore_history() {
   const std::string path(core::monitor::kHistoryFile);
-  core::monitor::Memory memory;
+  core::monitor::SavedHistory saved;
   try {
     uncancellable_transaction([&] {
-      if (const auto text = read_state_file(path)) memory = core::monitor::Memory::parse(*text);
+      if (const auto text = read_state_file(path))
+        saved = core::monitor::SavedHistory::parse(*text);
     });
   } catch (const core::Error& error) {
     const auto failure = rename_state_file(path, path + ".damaged");
@@ -24,32 +25,32 @@ bool restore_history() {
              error.message().detail,
              failure ? "" : core::concat("The file is now \"", path, ".damaged\".")});
   }
-  guard::shared_state.update([&memory](guard::GuardState& state) {
-    for (const core::guard::LogEntry& entry : memory.log) state.log.add(entry);
-    for (const core::guard::Debt& debt : memory.debts) state.debts.add(debt);
+  guard::shared_state.update([&saved](guard::GuardState& state) {
+    for (const core::guard::LogEntry& entry : saved.log) state.log.add(entry);
+    for (const core::guard::OwedCleanup& owed : saved.owed_cleanups) state.owed_cleanups.add(owed);
   });
-  samples.update([&memory](Samples& all) {
-    all.history.restore(memory.history);
-    for (const core::monitor::StoreCount& store : memory.stores) all.counts.stores.add(store);
+  samples.update([&saved](Samples& all) {
+    all.history.restore(saved.history);
+    for (const core::monitor::StoreCount& store : saved.stores) all.counts.stores.add(store);
     all.is_restored = true;
   });
-  return !memory.history.front().empty();
+  return !saved.history.front().empty();
 }
 
 void save_history(const char* writer) {
-  core::monitor::Memory memory;
-  const bool is_restored = samples.read([&memory](const Samples& all) {
-    memory.history = all.history.levels();
-    memory.stores = all.counts.stores.to_vector();
+  core::monitor::SavedHistory saved;
+  const bool is_restored = samples.read([&saved](const Samples& all) {
+    saved.history = all.history.levels();
+    saved.stores = all.counts.stores.to_vector();
     return all.is_restored;
   });
   if (!is_restored) return;
-  guard::shared_state.read([&memory](const guard::GuardState& state) {
-    memory.log = state.log.oldest_first();
-    memory.debts = state.debts.to_vector();
+  guard::shared_state.read([&saved](const guard::GuardState& state) {
+    saved.log = state.log.oldest_first();
+    saved.owed_cleanups = state.owed_cleanups.to_vector();
   });
   const auto failure =
-      write_state_file(std::string(core::monitor::kHistoryFile), memory.text(), writer);
+      write_state_file(std::string(core::monitor::kHistoryFile), saved.text(), writer);
   const bool has_warned = samples.update([&failure](Samples& all) {
     return std::exchange(all.has_warned_of_saving, failure.has_value());
   });

@@ -24,7 +24,7 @@ core::preflight::Fitness observe_fitness(const NextConfiguration& next) {
           .schemas = schema::observe_tuning(),
           .has_checksums = read_setting("data_checksums") == "on",
           .wal_bytes = can_list_wal ? db::settings::wal_bytes(session()) : 0,
-          .spare = db::settings::observe_spare(session())};
+          .standby_settings = db::settings::observe_standby_settings(session())};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ bool Lanes::collect(core::guard::GuardPolicy& policy) {
     Lane& lane = lanes_.at(index);
     const bool is_gone = pg::guard::is_extra(index) && (!lane.extra || lane.extra->has_stopped());
     if (is_gone) lane.extra.reset();
-    const bool is_spare = !pg::guard::is_extra(index) && index > rescue_workers_;
+    const bool is_surplus = !pg::guard::is_extra(index) && index > rescue_workers_;
     const bool was_ready = lane.is_ready;
     pg::guard::shared_state.update([&](GuardState& state) {
       LaneSlot& slot = state.lanes.at(index);
@@ -41,7 +41,7 @@ bool Lanes::collect(core::guard::GuardPolicy& policy) {
                       slot.report.value_or(core::guard::TaskReport{}), pg::now());
         slot.state = State::kIdle;
         has_news = has_news || pg::guard::is_extra(index);
-      } else if (slot.state == State::kAssigned && (is_gone || is_spare) &&
+      } else if (slot.state == State::kAssigned && (is_gone || is_surplus) &&
                  !slot.process.exists()) {
         policy.put_back(slot.task);
         slot.state = State::kIdle;

@@ -26,7 +26,7 @@ class Lanes {
   [[nodiscard]] bool is_free(std::size_t slot) const;
   bool start(std::size_t slot, const core::guard::LaneTask& task);
 
-  // Without the preload, a reload can change the number of rescue lanes. Spare ones leave by
+  // Without the preload, a reload can change the number of rescue lanes. Surplus ones leave by
   // themselves.
   void follow_setting(std::size_t rescue_workers);
   static void end_all();

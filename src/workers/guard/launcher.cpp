@@ -38,7 +38,7 @@ class Launcher {
       try {
         pg::aborting_on_error([this] {
           sampler_.begin();
-          recall_debts();
+          recall_owed_cleanups();
           pg::wait(time_to_wait());
           step();
         });
@@ -89,7 +89,7 @@ class Launcher {
         assist();
         if (has_news) hand_out_tasks();
         if (check_is_due) start_cleanup();
-        publish_debts();
+        publish_owed_cleanups();
         publish_holdup();
         // Last, so that trouble with the statistics cannot keep the guard from its work.
         if (check_is_due) sampler_.sample(cluster_, policy_.assist().outlooks());
@@ -151,19 +151,19 @@ class Launcher {
     }
   }
 
-  void recall_debts() {
-    if (debts_) return;
-    debts_ = pg::guard::shared_state.read(
-        [](const pg::guard::GuardState& state) { return state.debts.to_vector(); });
-    for (const Debt& debt : *debts_) policy_.cleanups().owe(debt);
+  void recall_owed_cleanups() {
+    if (owed_cleanups_) return;
+    owed_cleanups_ = pg::guard::shared_state.read(
+        [](const pg::guard::GuardState& state) { return state.owed_cleanups.to_vector(); });
+    for (const OwedCleanup& owed : *owed_cleanups_) policy_.cleanups().owe(owed);
   }
 
-  void publish_debts() {
-    const std::vector<Debt> debts = policy_.cleanups().debts();
-    if (std::exchange(debts_, debts) == debts) return;
-    pg::guard::shared_state.update([&debts](pg::guard::GuardState& state) {
-      state.debts.clear();
-      for (const Debt& debt : debts) state.debts.add(debt);
+  void publish_owed_cleanups() {
+    const std::vector<OwedCleanup> owed_cleanups = policy_.cleanups().owed_cleanups();
+    if (std::exchange(owed_cleanups_, owed_cleanups) == owed_cleanups) return;
+    pg::guard::shared_state.update([&owed_cleanups](pg::guard::GuardState& state) {
+      state.owed_cleanups.clear();
+      for (const OwedCleanup& owed : owed_cleanups) state.owed_cleanups.add(owed);
     });
     sampler_.save_soon();
   }
@@ -215,7 +215,7 @@ class Launcher {
   Lanes lanes_{cluster_.settings.rescue_workers};
   Helpers helpers_;
   core::Instant next_check_{};
-  std::optional<std::vector<Debt>> debts_;  // as published
+  std::optional<std::vector<OwedCleanup>> owed_cleanups_;  // as published
   bool lacks_cleanup_slot_ = false;
   bool is_braking_ = false;
   std::string last_error_;

@@ -8,8 +8,8 @@ namespace {
 // Owes a second. Its state becomes `later` after the first nap.
 struct Client : Backend {
   explicit Client(BackendState first, BackendState later = {}) : now(first), next(later) {
-    debt.charge(1, kFullPrice);
-    collect(debt, *this);
+    owed_wait.charge(1, kFullPrice);
+    collect(owed_wait, *this);
   }
 
   [[nodiscard]] BackendState state() const noexcept override { return now; }
@@ -23,7 +23,7 @@ struct Client : Backend {
 
   BackendState now;
   BackendState next;
-  Debt debt;
+  OwedWait owed_wait;
   Seconds slept{0};
   bool is_protected = false;
 };
@@ -42,18 +42,18 @@ TEST(Wait, StaysOwedWhereItWouldHoldSomethingUp) {
                                    {.has_server_work = true}}) {
     const Client client(state);
     EXPECT_EQ(client.slept, Seconds(0));
-    EXPECT_EQ(client.debt.owed(), kFullPrice);
+    EXPECT_EQ(client.owed_wait.owed(), kFullPrice);
   }
 }
 
 TEST(Wait, IsForgivenByACancelWhichOnlyAProcedureStillGets) {
   const Client between({}, {.is_cancelled = true});
   EXPECT_TRUE(between.is_protected && between.slept == kLongestNap &&
-              between.debt.owed() == Seconds(0));
+              between.owed_wait.owed() == Seconds(0));
   const Client inside(
       kInProcedure,
       {.is_inside_statement = true, .is_inside_procedure = true, .is_cancelled = true});
-  EXPECT_TRUE(!inside.is_protected && inside.debt.owed() == Seconds(0));
+  EXPECT_TRUE(!inside.is_protected && inside.owed_wait.owed() == Seconds(0));
 }
 
 }  // namespace

@@ -198,7 +198,7 @@ std::vector<Case> cases() {
     {"slow_vacuum", kWarning, "No reload reaches", "LOAD 'senzing_tune'; ALTER SYSTEM SET senzing_tune.takeover_age = 550000000;",
      throttle, [](Facts& f) { f.cluster.settings.takeover_age = 550'000'000; }},
     {"server_untuned", kWarning, "128 MB and its autovacuum is throttled", "prepare_load();",
-     [](Facts& f) { f.spare = {true, 128 << 20, false, true}; }, [](Facts& f) { f.spare = {true, 128 << 20, true, false}; }},
+     [](Facts& f) { f.standby_settings = {true, 128 << 20, false, true}; }, [](Facts& f) { f.standby_settings = {true, 128 << 20, true, false}; }},
     {"held_back", kWarning, "has paused its work because of the archiver", "pg_stat_archiver",
      [](Facts& f) { f.holdup = {.obstacle = {headroom::Obstacle::Kind::kArchiver}, .has_stopped_work = true}; },
      [](Facts& f) { f.holdup.reset(); }},

@@ -17,7 +17,7 @@ struct Circumstances {
 };
 
 // A day of checks, in which every cleanup of the one relation ends the same way.
-int attempts_in_a_day(Repayment repayment, const Uncleaned& relation, Outcome outcome,
+int attempts_in_a_day(IndexCleanupMode repayment, const Uncleaned& relation, Outcome outcome,
                       Circumstances given = {}) {
   Cluster cluster{.databases = {{5}}};
   cluster.settings.rescue_cost_delay = given.cost_delay;
@@ -41,9 +41,9 @@ int attempts_in_a_day(Repayment repayment, const Uncleaned& relation, Outcome ou
   return attempts;
 }
 
-TEST(Cleanup, ADebtIsRepaidOnceIfThatPaysAndThereIsTime) {
+TEST(Cleanup, AnOwedCleanupRunsOnceIfThatPaysAndThereIsTime) {
   const auto attempts = [](const Uncleaned& relation) {
-    return attempts_in_a_day(Repayment::kSkipped, relation, Outcome::kCleaned);
+    return attempts_in_a_day(IndexCleanupMode::kSkipped, relation, Outcome::kCleaned);
   };
   EXPECT_EQ(attempts(kWorthIt), 1);
   Uncleaned few_pages = kWorthIt;
@@ -52,34 +52,37 @@ TEST(Cleanup, ADebtIsRepaidOnceIfThatPaysAndThereIsTime) {
   Uncleaned old = kWorthIt;
   old.ages.xid = 520'000'000;
   EXPECT_EQ(attempts(old), 0);
-  EXPECT_EQ(
-      attempts_in_a_day(Repayment::kSkipped, kWorthIt, Outcome::kCleaned, {.cost_delay = 20ms}), 0);
-  EXPECT_EQ(attempts_in_a_day(Repayment::kOff, kWorthIt, Outcome::kCleaned), 0);
+  EXPECT_EQ(attempts_in_a_day(IndexCleanupMode::kSkipped, kWorthIt, Outcome::kCleaned,
+                              {.cost_delay = 20ms}),
+            0);
+  EXPECT_EQ(attempts_in_a_day(IndexCleanupMode::kOff, kWorthIt, Outcome::kCleaned), 0);
 }
 
 TEST(Cleanup, AnOptionIsOverriddenOnlyOnTheSenzingTablesAndOnlyWhenAsked) {
   Uncleaned relation = kWorthIt;
   relation.has_cleanup_off = true;
-  EXPECT_EQ(attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kCleaned), 0);
+  EXPECT_EQ(attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kCleaned), 0);
   relation.is_senzing_table = true;
-  EXPECT_EQ(attempts_in_a_day(Repayment::kSkipped, relation, Outcome::kCleaned), 0);
-  EXPECT_GT(attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kCleaned), 1);
+  EXPECT_EQ(attempts_in_a_day(IndexCleanupMode::kSkipped, relation, Outcome::kCleaned), 0);
+  EXPECT_GT(attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kCleaned), 1);
 }
 
 TEST(Cleanup, ItDoesNotLoopOnWhatItCannotImprove) {
   Uncleaned relation = kWorthIt;
   relation.is_senzing_table = true;
-  EXPECT_EQ(attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kNoProgress), 1);
-  EXPECT_LT(attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kFailed), 10);
-  EXPECT_LT(
-      attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kYielded, {.time_taken = 10min}),
-      7);
-  EXPECT_EQ(attempts_in_a_day(Repayment::kSenzing, relation, Outcome::kNoProgress, {.days = 2}), 2);
+  EXPECT_EQ(attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kNoProgress), 1);
+  EXPECT_LT(attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kFailed), 10);
+  EXPECT_LT(attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kYielded,
+                              {.time_taken = 10min}),
+            7);
+  EXPECT_EQ(
+      attempts_in_a_day(IndexCleanupMode::kSenzing, relation, Outcome::kNoProgress, {.days = 2}),
+      2);
 }
 
 TEST(Cleanup, ANewLauncherKnowsHowLongAnEarlierOnesTaskTook) {
   Cluster cluster{.now = Instant(1000h), .databases = {{5}}};
-  cluster.settings.index_cleanup = Repayment::kSenzing;
+  cluster.settings.index_cleanup = IndexCleanupMode::kSenzing;
   const auto next_of = [&cluster](CleanupSchedule& schedule) {
     schedule.begin_check(cluster, {5});
     return schedule.next(cluster, {}, [](Oid) { return true; });

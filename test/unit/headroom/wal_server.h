@@ -37,7 +37,7 @@ struct WalServer {
   [[nodiscard]] Disk volume() const {
     return {1, volume_bytes - segments * kSegment, volume_bytes};
   }
-  [[nodiscard]] bool has_touched_reserve() const { return volume().spare_bytes() < 0; }
+  [[nodiscard]] bool has_touched_reserve() const { return volume().bytes_over_reserve() < 0; }
   [[nodiscard]] Seconds commit_wait() const {
     return Seconds(static_cast<double>(position - slot->position) / slot->speed);
   }

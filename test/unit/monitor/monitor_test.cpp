@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/monitor/history.h"
 #include "core/monitor/load.h"
-#include "core/monitor/memory.h"
+#include "core/monitor/saved_history.h"
 
 namespace senzing_tune::core::monitor {
 namespace {
@@ -114,17 +114,17 @@ TEST(Load, TheCountOutlastsAResetButNotATruncation) {
   EXPECT_EQ(counts.update({.records = 0, .bytes = 10}, std::nullopt), 0);
 }
 
-TEST(Memory, ReadsWhatItWroteAndRefusesEveryPartOfIt) {
-  Memory memory{.log = {{.relation = QualifiedName("a b\nend 1\n"), .age_after = -3}},
-                .stores = {{1, 2, 3, 4, 5}}};
-  memory.history.at(2) = {{.ended_at = Timestamp(1000h), .span = 1.5s, .xids = 0.25}};
-  const std::string text = memory.text();
+TEST(SavedHistory, ReadsWhatItWroteAndRefusesEveryPartOfIt) {
+  SavedHistory saved{.log = {{.relation = QualifiedName("a b\nend 1\n"), .age_after = -3}},
+                     .stores = {{1, 2, 3, 4, 5}}};
+  saved.history.at(2) = {{.ended_at = Timestamp(1000h), .span = 1.5s, .xids = 0.25}};
+  const std::string text = saved.text();
 
-  const Memory read = Memory::parse(text);
+  const SavedHistory read = SavedHistory::parse(text);
   EXPECT_EQ(read.text(), text);
   EXPECT_EQ(read.log.at(0).relation.str(), "a b\nend 1\n");
   for (std::size_t length = 0; length < text.size(); ++length)
-    EXPECT_THROW(Memory::parse(text.substr(0, length)), Error);
+    EXPECT_THROW(SavedHistory::parse(text.substr(0, length)), Error);
 }
 
 }  // namespace

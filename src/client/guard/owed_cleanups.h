@@ -13,18 +13,20 @@
 
 namespace senzing_tune::client::guard {
 
-class DebtFile {
+class OwedCleanupFile {
  public:
   // One for each cluster, database and node, so a failover keeps it.
-  DebtFile(Connection& connection, const Node& node);
+  OwedCleanupFile(Connection& connection, const Node& node);
 
-  [[nodiscard]] const std::vector<core::guard::Debt>& debts() const { return debts_; }
+  [[nodiscard]] const std::vector<core::guard::OwedCleanup>& owed_cleanups() const {
+    return owed_cleanups_;
+  }
   // Does nothing if they are the same as before. Returns a warning if it fails.
-  std::optional<core::Message> save(const std::vector<core::guard::Debt>& debts);
+  std::optional<core::Message> save(const std::vector<core::guard::OwedCleanup>& owed_cleanups);
 
  private:
   std::filesystem::path path_;
-  std::vector<core::guard::Debt> debts_;
+  std::vector<core::guard::OwedCleanup> owed_cleanups_;
 };
 
 }  // namespace senzing_tune::client::guard

@@ -1,4 +1,4 @@
-#include "client/guard/debts.h"
+#include "client/guard/owed_cleanups.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -10,7 +10,7 @@ namespace senzing_tune::client::guard {
 
 namespace {
 
-constexpr std::string_view kDebtsHeading = "senzing-tune owed cleanups, format 1";
+constexpr std::string_view kOwedHeading = "senzing-tune owed cleanups, format 1";
 
 std::filesystem::path state_folder() {
   const auto variable = [](const char* name) {
@@ -24,7 +24,7 @@ std::filesystem::path state_folder() {
 
 }  // namespace
 
-DebtFile::DebtFile(Connection& connection, const Node& node) {
+OwedCleanupFile::OwedCleanupFile(Connection& connection, const Node& node) {
   const db::Row row = connection
                           .query(R"(
       SELECT oid, has_function_privilege('pg_control_system()', 'EXECUTE') AS shows_cluster
@@ -40,22 +40,25 @@ DebtFile::DebtFile(Connection& connection, const Node& node) {
           core::concat("owed.", cluster, ".", row.get("oid"), ".", core::checksum(node.name));
   std::ifstream file(path_);
   std::string heading;
-  if (!std::getline(file, heading) || heading != kDebtsHeading) return;
-  for (core::guard::Debt debt; file >> debt.database >> debt.relation;) debts_.push_back(debt);
+  if (!std::getline(file, heading) || heading != kOwedHeading) return;
+  for (core::guard::OwedCleanup owed; file >> owed.database >> owed.relation;)
+    owed_cleanups_.push_back(owed);
 }
 
-std::optional<core::Message> DebtFile::save(const std::vector<core::guard::Debt>& debts) {
-  if (std::exchange(debts_, debts) == debts) return std::nullopt;
+std::optional<core::Message> OwedCleanupFile::save(
+    const std::vector<core::guard::OwedCleanup>& owed_cleanups) {
+  if (std::exchange(owed_cleanups_, owed_cleanups) == owed_cleanups) return std::nullopt;
   std::error_code error;
-  if (debts.empty()) {
+  if (owed_cleanups.empty()) {
     std::filesystem::remove(path_, error);
     return std::nullopt;
   }
   std::filesystem::create_directories(path_.parent_path(), error);
   const std::filesystem::path draft = path_.string() + ".new";
   std::ofstream file(draft);
-  file << kDebtsHeading << '\n';
-  for (const core::guard::Debt& debt : debts) file << debt.database << ' ' << debt.relation << '\n';
+  file << kOwedHeading << '\n';
+  for (const core::guard::OwedCleanup& owed : owed_cleanups)
+    file << owed.database << ' ' << owed.relation << '\n';
   if (file.flush() && std::rename(draft.c_str(), path_.c_str()) == 0) return std::nullopt;
   return core::Message{
       core::concat("could not write \"", path_.string(), "\": ", std::strerror(errno)),

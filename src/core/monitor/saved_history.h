@@ -17,14 +17,14 @@ namespace senzing_tune::core::monitor {
 
 inline constexpr std::string_view kHistoryFile = "senzing_tune.history";
 
-struct Memory {
+struct SavedHistory {
   History::Levels history{};
   std::vector<guard::LogEntry> log{};
   std::vector<StoreCount> stores{};
-  std::vector<guard::Debt> debts{};
+  std::vector<guard::OwedCleanup> owed_cleanups{};
 
   // Throws if the text is damaged or of a later format.
-  static Memory parse(std::string_view text);
+  static SavedHistory parse(std::string_view text);
   [[nodiscard]] std::string text() const;
 };
 

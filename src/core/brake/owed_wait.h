@@ -14,7 +14,7 @@ struct BrakeSettings {
 };
 
 inline constexpr Seconds kFullPrice{1};
-inline constexpr Seconds kGreatestDebt{10};
+inline constexpr Seconds kLongestOwedWait{10};
 // Nothing signals a drop in age, so a waiting backend looks this often.
 inline constexpr std::chrono::milliseconds kLongestNap{100};
 
@@ -22,10 +22,11 @@ inline constexpr std::chrono::milliseconds kLongestNap{100};
 Seconds price_of_xid(std::int64_t age, BrakeSettings settings);
 
 // Runs after the commit record is written, so nothing here allocates or throws.
-class Debt {
+class OwedWait {
  public:
   void charge(std::uint64_t xids, Seconds price) noexcept;
-  // A shorter wait per XID shrinks the debt in proportion. A longer one applies only to later XIDs.
+  // A shorter wait per XID shrinks the owed wait in proportion. A longer one applies only to later
+  // XIDs.
   void reprice(Seconds price) noexcept;
   // A wait that runs over does not reduce later waits.
   void pay(Seconds waited) noexcept;

@@ -1,4 +1,4 @@
-#include "core/monitor/memory.h"
+#include "core/monitor/saved_history.h"
 
 #include <charconv>
 #include <cmath>
@@ -47,9 +47,9 @@ void store_fields(Codec& field, Store& store) {
   field(store.database, store.schema, store.counted, store.records, store.bytes);
 }
 
-template <typename Codec, typename Debt>
-void debt_fields(Codec& field, Debt& debt) {
-  field(debt.database, debt.relation);
+template <typename Codec, typename OwedCleanup>
+void owed_fields(Codec& field, OwedCleanup& owed) {
+  field(owed.database, owed.relation);
 }
 
 class Writer {
@@ -161,7 +161,7 @@ class LineReader {
 
 std::string closing_line(std::string_view lines) { return concat("end ", checksum(lines), "\n"); }
 
-std::string Memory::text() const {
+std::string SavedHistory::text() const {
   Writer writer;
   const auto write = [&writer](std::string_view word, const auto& items, const auto& fields) {
     for (const auto& item : items) {
@@ -174,36 +174,36 @@ std::string Memory::text() const {
     write(kLevelWords.at(level), history.at(level), point_fields<Writer, const HistoryPoint>);
   write("log", log, log_fields<Writer, const guard::LogEntry>);
   write("store", stores, store_fields<Writer, const StoreCount>);
-  write("debt", debts, debt_fields<Writer, const guard::Debt>);
+  write("debt", owed_cleanups, owed_fields<Writer, const guard::OwedCleanup>);
   return writer.text + closing_line(writer.text);
 }
 
-Memory Memory::parse(std::string_view text) {
+SavedHistory SavedHistory::parse(std::string_view text) {
   int format = kFormat;
   while (format > 0 && !text.starts_with(heading_of(format))) --format;
   if (format == 0) throw damaged("It is damaged, or from a later release.");
   const std::string_view lines = text.substr(0, text.rfind("\nend ") + 1);
   if (lines.empty() || text.substr(lines.size()) != closing_line(lines))
     throw damaged("Its checksum is wrong or missing.");
-  Memory memory;
+  SavedHistory saved;
   for (LineReader reader(format, lines.substr(heading_of(format).size())); !reader.is_done();
        reader.expect('\n')) {
     const std::string_view word = reader.word();
     if (word == "log") {
       log_fields(reader,
-                 memory.log.emplace_back(guard::LogEntry{.trouble = guard::Trouble::kUnrecorded}));
+                 saved.log.emplace_back(guard::LogEntry{.trouble = guard::Trouble::kUnrecorded}));
     } else if (word == "debt") {
-      debt_fields(reader, memory.debts.emplace_back());
+      owed_fields(reader, saved.owed_cleanups.emplace_back());
     } else if (word == "store") {
-      store_fields(reader, memory.stores.emplace_back());
+      store_fields(reader, saved.stores.emplace_back());
     } else {
       const auto level = std::ranges::find(kLevelWords, word) - kLevelWords.begin();
       LineReader::require(level < std::ssize(kLevelWords));
-      point_fields(reader, memory.history.at(level).emplace_back());
-      LineReader::require(memory.history.at(level).back().samples > 0);
+      point_fields(reader, saved.history.at(level).emplace_back());
+      LineReader::require(saved.history.at(level).back().samples > 0);
     }
   }
-  return memory;
+  return saved;
 }
 
 }  // namespace senzing_tune::core::monitor

@@ -1,4 +1,4 @@
-#include "core/brake/debt.h"
+#include "core/brake/owed_wait.h"
 
 #include <gtest/gtest.h>
 
@@ -22,11 +22,11 @@ Seconds any_price(std::mt19937& random) {
   return price_of_xid(between(random, 1'100'000'000, 1'600'000'000), {});
 }
 
-Seconds pay_in_full(Debt& debt) {
+Seconds pay_in_full(OwedWait& owed_wait) {
   Seconds waited{0};
-  for (auto nap = debt.next_nap(); nap > 0ms; nap = debt.next_nap()) {
+  for (auto nap = owed_wait.next_nap(); nap > 0ms; nap = owed_wait.next_nap()) {
     EXPECT_LE(nap, kLongestNap);
-    debt.pay(nap);
+    owed_wait.pay(nap);
     waited += nap;
   }
   return waited;
@@ -61,64 +61,65 @@ TEST(BrakePrice, IsBoundedAndNeverFallsWithAgeUnderAnySettings) {
   }
 }
 
-TEST(BrakeDebt, IsTheSumOfThePricesUpToTenSeconds) {
+TEST(BrakeOwedWait, IsTheSumOfThePricesUpToTenSeconds) {
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     std::mt19937 random(seed);
-    Debt debt;
+    OwedWait owed_wait;
     Seconds sum{0};
     std::int64_t age = 1'190'000'000;
     for (auto left = between(random, 1, 40); left > 0; --left) {
       age += between(random, 0, 20'000'000);
       const auto xids = between(random, 0, 3);
-      debt.charge(xids, price_of_xid(age, {}));
+      owed_wait.charge(xids, price_of_xid(age, {}));
       sum += price_of_xid(age, {}) * xids;
     }
-    ASSERT_NEAR(pay_in_full(debt).count(), std::min(sum.count(), 10.0), 0.001) << "seed " << seed;
+    ASSERT_NEAR(pay_in_full(owed_wait).count(), std::min(sum.count(), 10.0), 0.001)
+        << "seed " << seed;
   }
 }
 
-TEST(BrakeDebt, StaysInBoundsAndGrowsOnlyByACharge) {
+TEST(BrakeOwedWait, StaysInBoundsAndGrowsOnlyByACharge) {
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     std::mt19937 random(seed);
-    Debt debt;
+    OwedWait owed_wait;
     for (int step = 0; step < 200; ++step) {
-      debt.charge(std::uint64_t{1} << between(random, 0, step % 8 == 0 ? 63 : 1),
-                  any_price(random));
-      const Seconds charged = debt.owed();
+      owed_wait.charge(std::uint64_t{1} << between(random, 0, step % 8 == 0 ? 63 : 1),
+                       any_price(random));
+      const Seconds charged = owed_wait.owed();
       ASSERT_LE(charged, 10s) << "seed " << seed;
-      debt.reprice(any_price(random));
-      debt.pay(std::chrono::milliseconds(between(random, 0, 2000)));
-      ASSERT_LE(debt.owed(), charged) << "seed " << seed;
-      ASSERT_GE(debt.owed(), 0s) << "seed " << seed;
+      owed_wait.reprice(any_price(random));
+      owed_wait.pay(std::chrono::milliseconds(between(random, 0, 2000)));
+      ASSERT_LE(owed_wait.owed(), charged) << "seed " << seed;
+      ASSERT_GE(owed_wait.owed(), 0s) << "seed " << seed;
     }
   }
 }
 
-TEST(BrakeDebt, ShrinksWithThePriceAndDoesNotGrowBack) {
-  Debt debt;
-  debt.charge(8, 1s);
-  debt.reprice(250ms);
-  EXPECT_EQ(debt.owed(), 2s);
-  debt.reprice(1s);
-  EXPECT_EQ(debt.owed(), 2s);
-  debt.reprice(0s);
-  EXPECT_EQ(debt.owed(), 0s);
+TEST(BrakeOwedWait, ShrinksWithThePriceAndDoesNotGrowBack) {
+  OwedWait owed_wait;
+  owed_wait.charge(8, 1s);
+  owed_wait.reprice(250ms);
+  EXPECT_EQ(owed_wait.owed(), 2s);
+  owed_wait.reprice(1s);
+  EXPECT_EQ(owed_wait.owed(), 2s);
+  owed_wait.reprice(0s);
+  EXPECT_EQ(owed_wait.owed(), 0s);
 }
 
-TEST(BrakeDebt, CarriesFractionsOfAMillisecond) {
-  Debt debt;
-  debt.charge(1, 600us);
-  EXPECT_EQ(debt.next_nap(), 0ms);
-  debt.charge(1, 600us);
-  EXPECT_EQ(debt.next_nap(), 1ms);
+TEST(BrakeOwedWait, CarriesFractionsOfAMillisecond) {
+  OwedWait owed_wait;
+  owed_wait.charge(1, 600us);
+  EXPECT_EQ(owed_wait.next_nap(), 0ms);
+  owed_wait.charge(1, 600us);
+  EXPECT_EQ(owed_wait.next_nap(), 1ms);
 }
 
-TEST(BrakeDebt, GivesNoCreditForOversleeping) {
-  Debt debt;
-  debt.charge(1, 1s);
-  debt.pay(5s);
-  debt.charge(1, 1s);
-  EXPECT_EQ(debt.owed(), 1s);
+TEST(BrakeOwedWait, GivesNoCreditForOversleeping) {
+  OwedWait owed_wait;
+  owed_wait.charge(1, 1s);
+  owed_wait.pay(5s);
+  owed_wait.charge(1, 1s);
+  EXPECT_EQ(owed_wait.owed(), 1s);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/settings/spare.h"
+#include "core/settings/standby.h"
 
 #include "core/settings/quantity.h"
 #include "core/text.h"
@@ -14,7 +14,7 @@ Advice tune_the_server() {
           {Call{Operation::kPrepareLoad}}};
 }
 
-std::optional<std::string> describe_untuned(const Spare& server) {
+std::optional<std::string> describe_untuned(const StandbySettings& server) {
   std::vector<std::string> faults;
   if (server.shared_buffers <= 128 * kMB && !server.has_chosen_cache)
     faults.push_back(concat("its cache has ", describe_bytes(server.shared_buffers)));

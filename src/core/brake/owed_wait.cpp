@@ -1,4 +1,4 @@
-#include "core/brake/debt.h"
+#include "core/brake/owed_wait.h"
 
 #include <algorithm>
 
@@ -11,19 +11,19 @@ Seconds price_of_xid(std::int64_t age, BrakeSettings settings) {
          static_cast<double>(settings.full_age - settings.start_age);
 }
 
-void Debt::charge(std::uint64_t xids, Seconds price) noexcept {
+void OwedWait::charge(std::uint64_t xids, Seconds price) noexcept {
   reprice(price);
-  owed_ = std::min(owed_ + price * static_cast<double>(xids), kGreatestDebt);
+  owed_ = std::min(owed_ + price * static_cast<double>(xids), kLongestOwedWait);
 }
 
-void Debt::reprice(Seconds price) noexcept {
+void OwedWait::reprice(Seconds price) noexcept {
   if (price < price_) owed_ *= price / price_;
   price_ = price;
 }
 
-void Debt::pay(Seconds waited) noexcept { owed_ = std::max(owed_ - waited, Seconds::zero()); }
+void OwedWait::pay(Seconds waited) noexcept { owed_ = std::max(owed_ - waited, Seconds::zero()); }
 
-std::chrono::milliseconds Debt::next_nap() const noexcept {
+std::chrono::milliseconds OwedWait::next_nap() const noexcept {
   return std::min(std::chrono::floor<std::chrono::milliseconds>(owed_), kLongestNap);
 }
 

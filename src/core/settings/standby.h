@@ -11,7 +11,7 @@
 namespace senzing_tune::core::settings {
 
 // A standby, or a server that has been promoted.
-struct Spare {
+struct StandbySettings {
   bool is_standby = false;
   std::int64_t shared_buffers = 0;
   bool has_chosen_cache = false;  // with ALTER SYSTEM or apply_settings(), in force or not
@@ -21,6 +21,6 @@ struct Spare {
 Advice tune_the_server();
 
 // For a server whose schema is tuned. Nothing if its settings are too.
-std::optional<std::string> describe_untuned(const Spare& server);
+std::optional<std::string> describe_untuned(const StandbySettings& server);
 
 }  // namespace senzing_tune::core::settings
