@@ -24,7 +24,6 @@ struct Seen {
   std::string instance{};  // the same for all databases of one server
   std::optional<double> misses{};
   core::settings::ServerFacts server{};
-  bool has_assist = false;
 };
 
 std::string machine_of(const std::string& host) {
@@ -52,8 +51,7 @@ void look_at(const Node& node, std::optional<int> version, Seen& seen) {
       FROM pg_stat_database)")
                           .at(0);
   seen = {machine_of(connection->host()), row.get("instance"), row.get<double>("misses"),
-          db::settings::observe_server(*connection, db::settings::Sight::kRunningValues),
-          find_guard(*connection) == GuardKind::kExtension};
+          db::settings::observe_server(*connection, db::settings::Sight::kRunningValues)};
 }
 
 double share_of(const Seen& node, const std::vector<Seen>& all) {
@@ -111,7 +109,7 @@ Result profile_for(const Seen& node, core::settings::Request request, double sha
     request.disk_bytes = request.records.value_or(0) * core::load::kMostBytesPerRecord;
   for (auto* part : {&request.memory_bytes, &request.cpus, &request.disk_bytes})
     *part = std::max<std::int64_t>(std::llround(static_cast<double>(part->value_or(0)) * share), 1);
-  const auto profile = make_remote_profile(request, node.server, provider, node.has_assist);
+  const auto profile = make_remote_profile(request, node.server, provider);
 
   Result result{.data = {{"memory_bytes", or_null(request.memory_bytes)},
                          {"cpus", or_null(request.cpus)},

@@ -38,6 +38,6 @@ void add_huge_pages(ProfileDraft& draft, const SharedMemorySizer& shared_memory_
 void add_zfs_advice(ProfileDraft& draft);
 
 // The command's row for vacuum_failsafe_age, if it has one for this server.
-std::optional<Recommendation> failsafe_row(const ServerFacts& server, bool has_assist);
+std::optional<Recommendation> failsafe_row(const ServerFacts& server);
 
 }  // namespace senzing_tune::core::settings

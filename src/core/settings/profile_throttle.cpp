@@ -1,5 +1,6 @@
 // The rows that decide how fast autovacuum writes WAL. A setting cannot give way to a standby that
 // falls behind, so where anything else needs the WAL, the profile leaves the speed to the guard.
+#include "core/parse.h"
 #include "core/settings/profile_draft.h"
 #include "core/text.h"
 
@@ -17,7 +18,7 @@ constexpr Speedup kCostDelay{"autovacuum_vacuum_cost_delay", "0", "2ms"};
 constexpr Speedup kFailsafe{"vacuum_failsafe_age", "600000000", "1600000000"};
 
 // The end of a sentence, or nothing if a fast vacuum can outrun nobody.
-std::optional<std::string> why_speed_can_harm(const ServerFacts& server) {
+std::optional<std::string> why_speed_can_harm(const ServerFacts& server, bool is_wal_cramped) {
   std::vector<std::string> readers = server.wal_readers();
   // A synchronous standby that is away for now will be back, and commits then wait for it.
   if (readers.empty() && !server.setting("synchronous_standby_names").configured.empty())
@@ -26,8 +27,12 @@ std::optional<std::string> why_speed_can_harm(const ServerFacts& server) {
   if (const std::string& kept = server.setting("wal_keep_size").configured;
       readers.empty() && !kept.empty() && kept != "0")
     readers.emplace_back("wal_keep_size set");
-  if (readers.empty() && !server.is_at_provider) return std::nullopt;
-  return concat(readers.empty() ? "a provider may have replicas and backups that cannot be seen"
+  // The command sees neither the disk nor a provider's replicas and backups.
+  const bool may_need_slowing = is_wal_cramped || server.is_seen_from_outside;
+  const bool can_be_slowed =
+      contains(server.setting("shared_preload_libraries").running, "senzing_tune");
+  if (readers.empty() && (!may_need_slowing || can_be_slowed)) return std::nullopt;
+  return concat(readers.empty() ? "only the preloaded extension could slow it again"
                                 : "this server has " + join(readers, " and "),
                 ". A vacuum at full speed can write WAL faster than it is carried away, which can "
                 "stall commits, lose a slot or fill the disk.");
@@ -46,7 +51,8 @@ std::string without_speedup(const Speedup& speedup, const ServerFacts& server) {
 }  // namespace
 
 void add_throttle(ProfileDraft& draft) {
-  if (const std::optional<std::string> harm = why_speed_can_harm(draft.server)) {
+  const bool is_wal_cramped = draft.sizes.max_wal > draft.machine.wal_room_bytes;
+  if (const std::optional<std::string> harm = why_speed_can_harm(draft.server, is_wal_cramped)) {
     draft.add(kCostLimit.name, without_speedup(kCostLimit, draft.server), Risk::kLow,
               "Not raised for speed, since that would lift the throttle as surely as a cost delay "
               "of 0.");
@@ -63,20 +69,15 @@ void add_throttle(ProfileDraft& draft) {
             "or an archive, apply the profile again: it then gives the throttle back.");
 }
 
-std::optional<Recommendation> failsafe_row(const ServerFacts& server, bool has_assist) {
+// Release 1.1's command advised this value, and users keep it in their parameter groups.
+std::optional<Recommendation> failsafe_row(const ServerFacts& server) {
   const std::string& now = server.setting(kFailsafe.name).running;
-  if (const std::optional<std::string> harm = why_speed_can_harm(server)) {
-    if (now != kFailsafe.fast) return std::nullopt;
-    return {{kFailsafe.name, now, kFailsafe.stock, false, Risk::kLow,
-             concat("From this age a vacuum drops its throttle for good. It goes back to the "
-                    "default, as ",
-                    *harm)}};
-  }
-  if (has_assist) return std::nullopt;
-  return {{kFailsafe.name, now, kFailsafe.fast, false, Risk::kMedium,
-           "Nothing else can speed up a running autovacuum here. From this age it drops its "
-           "throttle and skips its indexes. Reset it before you add a standby, a slot or an "
-           "archive."}};
+  const std::optional<std::string> harm = why_speed_can_harm(server, false);
+  if (!harm || now != kFailsafe.fast) return std::nullopt;
+  return {{kFailsafe.name, now, kFailsafe.stock, false, Risk::kLow,
+           concat("From this age a vacuum drops its throttle for good. It goes back to the "
+                  "default, as ",
+                  *harm)}};
 }
 
 }  // namespace senzing_tune::core::settings

@@ -59,8 +59,8 @@ std::string for_parameter_group(const Recommendation& row, const ServerSetting& 
 }  // namespace
 
 RemoteProfile make_remote_profile(Request request, ServerFacts server,
-                                  std::optional<Provider> provider, bool has_assist) {
-  server.is_at_provider = provider.has_value();
+                                  std::optional<Provider> provider) {
+  server.is_seen_from_outside = true;
   if (provider == Provider::kAurora) {
     // By Amazon's account, a new instance gives its cache about three quarters of the memory.
     const std::int64_t running = server.running_number("shared_buffers");
@@ -70,7 +70,7 @@ RemoteProfile make_remote_profile(Request request, ServerFacts server,
   // The guard's own settings are the extension's matter.
   request.records.reset();
   Profile profile = make_profile(request, {}, server, [](const Changes&) { return std::nullopt; });
-  if (const auto failsafe = failsafe_row(server, has_assist)) profile.rows.push_back(*failsafe);
+  if (const auto failsafe = failsafe_row(server)) profile.rows.push_back(*failsafe);
   RemoteProfile remote;
   for (Recommendation& row : profile.rows) {
     if (is_among(row.name, kUnseen) || (provider && row.handling == Handling::kAdvice)) continue;

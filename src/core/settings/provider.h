@@ -21,9 +21,8 @@ struct RemoteProfile {
   std::vector<std::string> left_out{};  // for the provider's sake
 };
 
-// `has_assist` is whether the extension's guard runs there.
 RemoteProfile make_remote_profile(Request request, ServerFacts server,
-                                  std::optional<Provider> provider, bool has_assist);
+                                  std::optional<Provider> provider);
 
 // Each instance's share of a host, by its cache misses. One whose misses are unknown gets an equal
 // share, and a few misses count as a tenth of all.

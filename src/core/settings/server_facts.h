@@ -33,8 +33,8 @@ struct ServerFacts {
   std::int64_t standbys = 0;  // streaming now
   std::int64_t physical_slots = 0;
   std::int64_t logical_slots = 0;
-  bool archiving = false;  // now, or after a restart
-  bool is_at_provider = false;
+  bool archiving = false;             // now, or after a restart
+  bool is_seen_from_outside = false;  // by the command
   bool in_recovery = false;
   bool checksums = false;
   std::int64_t wal_bytes = 0;  // in pg_wal now

@@ -126,10 +126,10 @@ def test_they_ask_for_pg_monitor(make_cluster):
         assert "GRANT pg_monitor TO senzing" in tune(database, *words, exits=3).stderr
 
 
-def test_the_profile_is_the_extensions_with_an_early_failsafe(make_cluster):
+def test_the_profile_is_the_extensions_but_for_the_throttle(make_cluster):
     cluster, database = managed(make_cluster)
     ours = profile(database, "--storage=ssd", "--filesystem=ext4")
-    assert ours.pop("vacuum_failsafe_age") == "600000000"
+    del ours["autovacuum_vacuum_cost_delay"], ours["autovacuum_vacuum_cost_limit"]
     cluster.create_extension()
     theirs = dict(
         cluster.sql(
@@ -145,7 +145,7 @@ def test_the_profile_is_the_extensions_with_an_early_failsafe(make_cluster):
     assert cluster.value("SHOW shared_buffers") == "256MB"
 
 
-def test_where_others_read_the_wal_the_profile_keeps_the_throttle(make_cluster):
+def test_without_the_preload_the_profile_keeps_the_throttle(make_cluster):
     cluster, database = managed(make_cluster)
     speed = ["autovacuum_vacuum_cost_delay", "autovacuum_vacuum_cost_limit", "vacuum_failsafe_age"]
 
@@ -153,8 +153,8 @@ def test_where_others_read_the_wal_the_profile_keeps_the_throttle(make_cluster):
         return list(map(profile(database, *options).get, speed))
 
     assert advised("--provider=rds") == ["2", "-1", None]
-    cluster.restart(dict(zip(speed, advised())))
-    cluster.sql("SELECT pg_create_physical_replication_slot('for_a_standby')")
+    assert advised() == ["2ms", "-1", None]
+    cluster.restart(dict(zip(speed, [0, 10_000, 600_000_000])))
     assert advised() == ["2ms", "-1", "1600000000"]
 
 

@@ -64,11 +64,6 @@ class Cell(NamedTuple):
             return not self.has_profile
         return self.actor == "extension" or WORKS[self.work].subcommand is not None
 
-    def is_beyond_the_command(self):
-        """These hazards leave `senzing-tune settings` nothing to see. The manual warns of them."""
-        is_unthrottled = self.actor == "command" and self.has_profile and WORKS[self.work].is_due
-        return is_unthrottled and self.hazard in ("full_wal_volume", "base_backup")
-
     def on_stock(self):
         return self._replace(actor="stock", has_profile=False)
 
@@ -98,10 +93,7 @@ def covering_cells():
 @pytest.mark.parametrize(
     "cell", every_cell() if os.environ.get("ALL_HAZARDS") else covering_cells(), ids=str
 )
-def test_no_worse_than_stock(make_scene, cell, request):
-    if cell.is_beyond_the_command():
-        reason = "a client cannot slow an autovacuum that the advised settings have unthrottled"
-        request.applymarker(pytest.mark.xfail(reason=reason))
+def test_no_worse_than_stock(make_scene, cell):
     work, hazard, actor = WORKS[cell.work](), HAZARDS[cell.hazard](), ACTORS[cell.actor]
     scene = make_scene(work, hazard, actor, cell.has_profile, cell.naptime)
     assert not work.is_done(scene.cluster)

@@ -157,6 +157,14 @@ TEST(ProfileThrottle, IsLiftedOnlyWhereNothingElseNeedsTheWal) {
   EXPECT_EQ(throttle([](auto& c) { c.set("synchronous_standby_names", "away"); }), "2ms -1");
 }
 
+TEST(ProfileThrottle, OnACrampedDiskIsLiftedOnlyWithThePreload) {
+  ProfileCase each("bare_metal");
+  each.request.disk_bytes = 256 * kMB;
+  EXPECT_EQ(each.value("autovacuum_vacuum_cost_delay"), "2ms");
+  each.set("shared_preload_libraries", "senzing_tune");
+  EXPECT_EQ(each.value("autovacuum_vacuum_cost_delay"), "0");
+}
+
 TEST(ProfileThrottle, GoesBackToWhatTheServerHadBeforeItWasLifted) {
   ProfileCase each("bare_metal");
   each.server.archiving = true;
