@@ -61,7 +61,11 @@ void add_prefetching(Session& session, core::diagnose::Facts& facts, bool is_pre
       UNION ALL
       SELECT FROM pg_db_role_setting, unnest(setconfig) AS entry
       WHERE entry ~ '^session_preload_libraries=.*senzing_tune'
-        AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database())))")
+        AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+        AND (setrole = 0 OR EXISTS (
+              SELECT FROM pg_class c JOIN pg_roles r ON r.oid = setrole
+              WHERE relname IN ('dsrc_record', 'lib_feat', 'res_feat_ekey')
+                AND (relowner = setrole OR NOT rolsuper AND has_table_privilege(setrole, c.oid, 'INSERT')))))")
                                                      .empty();
 }
 

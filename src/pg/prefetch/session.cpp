@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -40,8 +41,9 @@ struct Known {
   std::unordered_set<core::Oid> partitioned;
 };
 
+// Never destroyed, since the server's exit handlers can still bring an invalidation.
 Known& known() {
-  static Known all;
+  static Known& all = *std::make_unique<Known>().release();
   return all;
 }
 

@@ -197,6 +197,7 @@ def test_prepare_load_says_when_it_comes_into_force(make_cluster):
     cluster = make_cluster(preload=False)
     cluster.load_v4_schema()
     cluster.sql("ALTER DATABASE template1 SET session_preload_libraries = senzing_tune")
+    cluster.sql("CREATE ROLE dba; ALTER ROLE dba SET session_preload_libraries = senzing_tune")
     assert "prefetching comes into force with the next restart" in notices(cluster)
     cluster.restart({"shared_preload_libraries": "senzing_tune"})
     assert "prefetching is in force" in notices(cluster)
