@@ -10,7 +10,7 @@ from client_support import tune
 from compatibility import samples
 from compatibility.releases import RELEASES, SCRIPT
 from guard_support import accepts_writes
-from harness import CHECKOUT, wait_for
+from harness import CHECKOUT, incident, wait_for
 from interface_support import ROLES, USES, create_datastore, objects, views
 from version_support import VERSION, scripts_fixture  # noqa: F401
 
@@ -160,6 +160,17 @@ def test_stored_settings_revert(cluster, record):
 def records_with(name):
     chosen = [folder for folder in RECORDS if (folder / name).exists()]
     return pytest.mark.parametrize("record", chosen, ids=lambda folder: folder.name)
+
+
+@pytest.mark.parametrize("is_updated", [False, True])
+@records_with("program.sql")
+def test_a_program_from_its_manual_runs(make_cluster, scripts, record, is_updated):
+    datastore = incident.create_datastore(make_cluster(extension=False))
+    scripts.create_older(datastore, record.name, (record / SCRIPT).read_text())
+    if is_updated:
+        datastore.sql(UPDATE)
+    output = datastore.psql((record / "program.sql").read_text()).stdout
+    assert "pct_of_wraparound" in output and "applied" in output
 
 
 @records_with(samples.PLAIN_DUMP)
