@@ -83,7 +83,7 @@ const ShimError* shim_list_slots(ShimSlot** slots, size_t* count) {
 static void describe(ShimSender* sender) {
   sender->name = psprintf("process %d", sender->pid);
   for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
-    const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+    const PgBackendStatus* backend = shim_backend(i);
 
     if (backend->st_procpid != sender->pid) continue;
     if (backend->st_appname[0] != '\0') sender->name = backend->st_appname;

@@ -134,7 +134,7 @@ const ShimError* shim_list_vacuums(ShimVacuum** vacuums, size_t* count, int* aut
   *autovacuum_workers = 0;
   SHIM_CATCHING({
     for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
-      const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+      const PgBackendStatus* backend = shim_backend(i);
 
       if (backend->st_backendType == B_AUTOVAC_WORKER) ++*autovacuum_workers;
       if (backend->st_progress_command == PROGRESS_COMMAND_VACUUM)

@@ -41,7 +41,7 @@ static const char* phase_name(const int64* progress) {
 
 static void read_build_progress(int pid, ShimBuildProgress* build) {
   for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
-    const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+    const PgBackendStatus* backend = shim_backend(i);
     const int64* progress = backend->st_progress_param;
 
     if (backend->st_procpid != pid || backend->st_progress_command != PROGRESS_COMMAND_CREATE_INDEX)

@@ -66,7 +66,7 @@ static void read_writes(ShimIo* io) {
 
 static void find_writers(ShimIo* io) {
   for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
-    const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+    const PgBackendStatus* backend = shim_backend(i);
 
     if (backend->st_backendType == B_CHECKPOINTER) io->checkpointer_pid = backend->st_procpid;
     if (backend->st_backendType == B_BG_WRITER) io->bgwriter_pid = backend->st_procpid;
@@ -97,7 +97,7 @@ const ShimError* shim_list_clients(ShimClient** clients, size_t* count) {
   *count = 0;
   SHIM_CATCHING({
     for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++) {
-      const PgBackendStatus* backend = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+      const PgBackendStatus* backend = shim_backend(i);
       const bool is_idle = backend->st_state == STATE_IDLE || backend->st_state == STATE_DISABLED;
 
       if (backend->st_backendType != B_BACKEND) continue;

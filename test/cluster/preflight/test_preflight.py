@@ -103,6 +103,16 @@ def test_ssl_files_in_the_data_directory(cluster, passphrase):
     cluster.restart()
 
 
+def test_a_hosts_file_is_not_taken_for_missing_ssl_files(cluster):
+    if cluster.major < 19:
+        pytest.skip("needs PostgreSQL 19")
+    cluster.configure({"ssl": True, "ssl_sni": True})
+    assert preflight(cluster)["configuration"].status == "fail"
+    append(cluster.datadir / "pg_hosts.conf", "* other.crt other.key\n")
+    check = preflight(cluster)["configuration"]
+    assert check.status == "unknown" and "hosts file" in check.detail
+
+
 def test_text_stays_text(cluster):
     planted = cluster.folder / "planted"
     cluster.sql("ALTER SYSTEM SET cluster_name = 'it''s a \\ #name'")

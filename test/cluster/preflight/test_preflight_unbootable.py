@@ -132,7 +132,10 @@ def test_logical_slot(make_cluster):
     cluster = make_cluster({"wal_level": "logical"})
     cluster.sql("SELECT pg_create_logical_replication_slot('feed', 'pgoutput')")
     cluster.configure({"wal_level": "replica"})
-    assert_unbootable(cluster, "wal_level", '"feed"', "logical replication slot")
+    if cluster.major >= 19:
+        assert_boots(cluster)
+    else:
+        assert_unbootable(cluster, "wal_level", '"feed"', "logical replication slot")
 
 
 def test_prepared_transaction(make_cluster):
