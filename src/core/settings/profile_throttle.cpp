@@ -1,6 +1,5 @@
 // The rows that decide how fast autovacuum writes WAL. A setting cannot give way to a standby that
 // falls behind, so where anything else needs the WAL, the profile leaves the speed to the guard.
-#include "core/parse.h"
 #include "core/settings/profile_draft.h"
 #include "core/text.h"
 
@@ -30,7 +29,7 @@ std::optional<std::string> why_speed_can_harm(const ServerFacts& server, bool is
   // The command sees neither the disk nor a provider's replicas and backups.
   const bool may_need_slowing = is_wal_cramped || server.is_seen_from_outside;
   const bool can_be_slowed =
-      contains(server.setting("shared_preload_libraries").running, "senzing_tune");
+      server.setting("shared_preload_libraries").running.find("senzing_tune") != std::string::npos;
   if (readers.empty() && (!may_need_slowing || can_be_slowed)) return std::nullopt;
   return concat(readers.empty() ? "only the preloaded extension could slow it again"
                                 : "this server has " + join(readers, " and "),
