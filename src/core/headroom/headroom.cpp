@@ -18,7 +18,9 @@ constexpr double kLeastPace = 512 * 1024;
 constexpr double kUnreachablePace = 4e9;
 // What an index build writes between two looks.
 constexpr std::int64_t kBytesUntilCancelled = 16 * kMegabyte;
-// The same for several workers.
+// A slot's limit is exact and its loss is for good, so this allows for the command's slower cancel.
+constexpr std::int64_t kBytesUntilSurelyCancelled = 64 * kMegabyte;
+// What several workers write until they are cancelled.
 constexpr std::int64_t kBytesUntilWorkersAreCancelled = 512 * kMegabyte;
 constexpr std::int64_t kRoomToResume = 4 * kMegabyte;
 // Work that would be slowed to less than this is worth a warning if it goes ahead regardless.
@@ -39,13 +41,16 @@ double Headroom::pace_under(const Limit& limit, const Demand& demand) {
     return pace >= kLeastPace ? pace : 0;
   }
   if (demand.has_started) return limit.allowance > 0 ? kAnyPace : 0;
+  const bool is_slot =
+      limit.harm == Limit::Harm::kCutOff && limit.obstacle.kind == Obstacle::Kind::kSlot;
+  const std::int64_t until_cancelled = is_slot ? kBytesUntilSurelyCancelled : kBytesUntilCancelled;
   // The load's own backlog may take a quarter of the burst that a standby has shown it can take.
   // Behind a keeper that is known to lag, all of the work has to fit. Otherwise it is enough that a
   // cancel would come in time.
   const std::int64_t needed = is_standby ? std::min(demand.wal_bytes, kLargestBurstToProve) * 3 / 4
                               : limit.drain < kAnyPace
                                   ? demand.wal_bytes
-                                  : std::min(demand.wal_bytes, kBytesUntilCancelled);
+                                  : std::min(demand.wal_bytes, until_cancelled);
   return limit.allowance >= static_cast<double>(needed) ? kAnyPace : 0;
 }
 

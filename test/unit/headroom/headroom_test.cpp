@@ -102,6 +102,14 @@ TEST(Headroom, AStandbyWithoutASlotIsKeptWithinWhatTheServerRetains) {
   EXPECT_TRUE(Headroom(capacity, {}).judge({}).must_wait());
 }
 
+TEST(Headroom, ABuildDoesNotStartWhereALateCancelWouldLoseASlot) {
+  WalServer server{.slot = Reader{1e9}, .slot_limit = 64 * kMegabyte};
+  EXPECT_TRUE(after_watching(server).judge(build_of(kGigabyte)).must_wait());
+  EXPECT_FALSE(server.look().judge(build_of(20 * kMegabyte)).must_wait());
+  server.slot_limit = 256 * kMegabyte;
+  EXPECT_FALSE(server.look().judge(build_of(kGigabyte)).must_wait());
+}
+
 TEST(Headroom, AKeeperThatStopsForAMomentCancelsNoBuild) {
   WalServer server{
       .volume_bytes = 10 * kGigabyte, .load = 50.0 * kMegabyte, .archiver = Reader{1e9}};
