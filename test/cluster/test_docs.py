@@ -22,10 +22,10 @@ TAKES_EFFECT = {"sighup": "reload", "postmaster": "restart", "superuser": "`SET`
 # The functions behind the views return the views' columns.
 NAMES = r"""
     SELECT proname AS object,
-           CASE WHEN proname ~ '^read_' THEN '{}' ELSE coalesce(proargnames, '{}') END
+           coalesce(proargnames, '{}')
            || ARRAY(SELECT attname::text FROM pg_attribute JOIN pg_type ON typrelid = attrelid
                     WHERE pg_type.oid = prorettype) AS parts
-    FROM pg_proc WHERE pronamespace = 'senzing_tune'::regnamespace
+    FROM pg_proc WHERE pronamespace = 'senzing_tune'::regnamespace AND proname !~ '^read_'
     UNION ALL
     SELECT relname, ARRAY(SELECT attname::text FROM pg_attribute
                           WHERE attrelid = pg_class.oid AND attnum > 0)
