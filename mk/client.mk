@@ -25,7 +25,7 @@ build/client.objects: FORCE
 install-client: client
 	$(if $(BINDIR),,$(error $(PG_CONFIG) gives no folder; set PG_CONFIG or BINDIR))
 	umask 022 && mkdir -p $(call quote,$(DESTDIR)$(BINDIR))
-	tools/install-whole $< $(call quote,$(DESTDIR)$(BINDIR)/senzing-tune)
+	tools/install-whole $(client) $(call quote,$(DESTDIR)$(BINDIR)/senzing-tune)
 
 uninstall-client:
 	rm -f $(call quote,$(DESTDIR)$(BINDIR)/senzing-tune)

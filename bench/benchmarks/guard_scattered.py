@@ -7,7 +7,7 @@ from harness import Cluster
 
 from .guard_freeze import FIGURES, fill, freeze
 from .model import Bench, Comparison
-from .servers import seed
+from .servers import most_io_workers, seed
 
 ONE_PAGE_IN = 50
 
@@ -25,8 +25,7 @@ def scatter(megabytes: int, cluster: Cluster) -> None:
 def comparisons(bench: Bench) -> Iterator[Comparison]:
     megabytes = bench.pick(8, 3000, 10_000)
     deep_queue = {"maintenance_io_concurrency": 256}
-    if bench.installation.major >= 18:
-        deep_queue["io_workers"] = 32
+    deep_queue |= most_io_workers(bench.installation)
     with seed(bench.installation, partial(scatter, megabytes)) as source:
         for latency in (0, 1):
             arm = partial(freeze, bench, source, latency=latency)

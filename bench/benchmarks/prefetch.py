@@ -156,8 +156,7 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
         "shared_buffers": f"{size.shared_buffers_mb}MB", "autovacuum": False, "fsync": False,
         "full_page_writes": False, "max_wal_size": "8GB",
     }
-    if bench.installation.major >= 18:
-        settings["io_workers"] = 32
+    settings |= servers.most_io_workers(bench.installation)
     with servers.seed(bench.installation, partial(senzing_load.fill, size, "")) as source:
         with servers.server(bench.installation, source, settings) as cluster:
             runs = Runs(bench, cluster, size)

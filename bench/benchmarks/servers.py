@@ -103,3 +103,9 @@ def wait_for_statistics(cluster: Cluster) -> None:
     """A backend reports the last of its counts as it exits."""
     query = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'pgbench'"
     wait_for(lambda: cluster.value(query) == 0, interval=0.01)
+
+
+def most_io_workers(installation: Installation) -> dict[str, int]:
+    if installation.major >= 19:
+        return {"io_min_workers": 32, "io_max_workers": 32}
+    return {"io_workers": 32} if installation.major == 18 else {}

@@ -69,6 +69,12 @@ def make_cluster(installation, request, after_clusters):
 
 
 @pytest.fixture
+def limited_members(installation):
+    if installation.major >= 19:
+        pytest.skip("multixact members cannot run out from version 19")
+
+
+@pytest.fixture
 def cluster(make_cluster):
     """A new cluster with the preload, and the extension in the database postgres."""
     return make_cluster()

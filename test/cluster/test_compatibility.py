@@ -12,7 +12,7 @@ from compatibility.releases import RELEASES, SCRIPT
 from guard_support import accepts_writes
 from harness import CHECKOUT, incident, wait_for
 from interface_support import ROLES, USES, create_datastore, objects, views
-from version_support import VERSION, scripts_fixture  # noqa: F401
+from version_support import INTERFACE, VERSION, scripts_fixture  # noqa: F401
 
 RECORDS = sorted(folder for folder in RELEASES.iterdir() if folder.is_dir())
 RELEASED = [folder for folder in RECORDS if (folder / SCRIPT).exists()]
@@ -24,7 +24,6 @@ REWRITTEN_VIEWS = {
     "relation_ages": lambda row: (row.relation, row.relid, row.relkind, str(row.toast_parent)),
 }
 
-INTERFACE = (CHECKOUT / "test/cluster/support/interface.sql").read_text()
 DEFINITIONS = """
     WITH objects (catalog, object, definition) AS (
         SELECT tableoid, oid, pg_get_functiondef(oid) FROM pg_proc

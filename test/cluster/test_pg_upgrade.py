@@ -5,11 +5,10 @@ import re
 import pytest
 
 from compatibility import samples
-from compatibility.interface import list_interface
 from compatibility.releases import OLDEST_SERVER
 from guard_support import FREEZE_AGE, age_of, wait_until_young
 from harness import Cluster, private_installation
-from version_support import SQL_VERSION, pretend_version
+from version_support import INTERFACE, SQL_VERSION, pretend_version
 
 SAVED = "SELECT s::text FROM senzing_tune.saved_state s ORDER BY 1"
 # Not in the configuration files, so under pg_upgrade the guard is on and has work to do.
@@ -18,8 +17,8 @@ GUARD_OFF = ["-c", "senzing_tune.guard=off"]
 
 @pytest.fixture
 def old(installation):
-    if installation.major != 18:
-        pytest.skip("it upgrades to 18, so it runs with PG=18")
+    if installation.major < 18:
+        pytest.skip("it upgrades to 18 or later")
     # Not Debian's, which can be a later minor release than conda-forge's 18. pg_upgrade from 15.20
     # to 18.6 fails on a column option that only the former knows.
     with private_installation(OLDEST_SERVER) as oldest, Cluster(oldest) as cluster:
@@ -48,7 +47,7 @@ def test_pg_upgrade_keeps_the_extension_and_its_saved_state(old, make_cluster):
     datastore.create_extension()
     schema_before = samples.tune_schema(datastore)
     settings_before = samples.tune_settings(old)
-    saved, interface = datastore.column(SAVED), list_interface(datastore)
+    saved, interface = datastore.column(SAVED), datastore.column(INTERFACE)
     outdated = old.create_database("outdated", "TEMPLATE senzing")
     pretend_version(outdated, "0.10")
     old.stop()
@@ -68,7 +67,7 @@ def test_pg_upgrade_keeps_the_extension_and_its_saved_state(old, make_cluster):
     datastore = new.database("senzing")
     assert age_of(datastore, "sz.sys_vars") >= FREEZE_AGE
     assert datastore.column(SAVED) == saved
-    assert list_interface(datastore) == interface
+    assert datastore.column(INTERFACE) == interface
     assert new.value(SQL_VERSION, dbname="outdated") == "0.10"
     assert new.column(SAVED, dbname="outdated") == saved
     assert new.value("SHOW maintenance_work_mem") != "33MB"

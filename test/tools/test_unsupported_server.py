@@ -6,7 +6,7 @@ import pytest
 
 from harness import CHECKOUT
 
-VERSIONS = ["14.12", "19devel"]
+VERSIONS = ["14.12", "20devel"]
 
 
 def fake_pg_config(folder, version):
@@ -31,7 +31,7 @@ def make_failure(goal, pg_config):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_make_refuses_another_version_before_it_compiles(tmp_path, version, goal):
     commands, error = make_failure(goal, fake_pg_config(tmp_path, version))
-    assert f"belongs to PostgreSQL {version}, and senzing_tune needs 15 to 18" in error
+    assert f"belongs to PostgreSQL {version}, and senzing_tune needs 15 to 19" in error
     assert ".cpp" not in commands
 
 
@@ -39,7 +39,7 @@ def test_make_refuses_another_version_before_it_compiles(tmp_path, version, goal
 def test_cmake_refuses_another_version(tmp_path, version):
     pg_config = fake_pg_config(tmp_path, version)
     _, error = failure_of("cmake", "-B", tmp_path / "build", f"-DPG_CONFIG={pg_config}")
-    assert f"belongs to PostgreSQL {version}, and senzing_tune needs 15 to 18" in error
+    assert f"belongs to PostgreSQL {version}, and senzing_tune needs 15 to 19" in error
 
 
 def test_make_names_what_else_is_missing(tmp_path):

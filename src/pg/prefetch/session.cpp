@@ -1,5 +1,6 @@
 #include "pg/prefetch/session.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <memory>

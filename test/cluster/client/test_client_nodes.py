@@ -230,7 +230,7 @@ def test_a_pooler_must_keep_the_session(make_cluster):
         assert node_of(pooled, "apply")["steps"][0]["status"] == "applied"
 
 
-@pytest.mark.parametrize("major, exits, says", [(19, 0, "is newer"), (14, 3, "is not supported")])
+@pytest.mark.parametrize("major, exits, says", [(20, 0, "is newer"), (14, 3, "is not supported")])
 def test_a_newer_server_gets_a_warning_and_an_older_a_refusal(make_cluster, major, exits, says):
     cluster, _ = managed(make_cluster)
     label = b"server_version\0%d"

@@ -56,7 +56,8 @@ def test_a_roles_settings_change_nothing(make_cluster):
 
     plain = results()
     for name, value in ODD_SETTINGS.items():
-        cluster.sql(f"""ALTER ROLE {OWNER} SET "{name}" = '{value}'""")
+        if name != "standard_conforming_strings" or cluster.major < 19:
+            cluster.sql(f"""ALTER ROLE {OWNER} SET "{name}" = '{value}'""")
 
     assert results() == plain
     cluster.age(FREEZE_AGE)

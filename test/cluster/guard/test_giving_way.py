@@ -187,7 +187,7 @@ def test_a_cancel_after_the_vacuum_leaves_the_freeze_on_record(make_cluster, can
     create_large_table(cluster, "large")
     cluster.age(FREEZE_AGE)
     cluster.sql("SELECT senzing_tune.freeze_now()")
-    pinned = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'BufferPin'"
+    pinned = "SELECT pid FROM pg_stat_activity WHERE wait_event IN ('BufferPin', 'BufferCleanup')"
     with cluster.connect() as reader, cluster.connect() as locker:
         # The pin holds the lane in its vacuum, and the lock holds it just afterwards.
         reader.execute("BEGIN; DECLARE reader CURSOR FOR SELECT * FROM large; FETCH 1 FROM reader")

@@ -40,7 +40,7 @@ def with_a_table(cluster):
 
 
 @pytest.fixture
-def cluster(make_cluster):
+def cluster(make_cluster, limited_members):
     cluster = with_a_table(make_cluster(SETTINGS))
     with no_autovacuum(cluster):
         yield cluster
@@ -58,6 +58,16 @@ def can_share_a_row_lock(cluster):
 
 def members_ratio(cluster):
     return cluster.value("SELECT multixact_members_ratio FROM senzing_tune.metrics", user="watcher")
+
+
+def test_members_that_cannot_run_out_are_counted_and_raise_no_level(make_cluster):
+    cluster = make_cluster({"senzing_tune.guard": "off"})
+    if cluster.major < 19:
+        pytest.skip("needs PostgreSQL 19")
+    cluster.age_multixacts(3000)
+    now = status(cluster)
+    assert now.multixact_members == cluster.value("SELECT num_members FROM pg_get_multixact_stats()")
+    assert now.multixact_members > 0 and now.multixact_members_pct is None and now.level == "ok"
 
 
 def test_it_drives_the_level_and_the_time_left(cluster):
@@ -181,7 +191,7 @@ def test_the_finding_names_the_holder_and_its_action_frees_the_space(cluster, ho
 
 
 @cures("member_space")
-def test_without_the_preload_the_finding_leads_through_every_database(make_cluster):
+def test_without_the_preload_the_finding_leads_through_every_database(make_cluster, limited_members):
     cluster = with_a_table(make_cluster({"autovacuum_naptime": "1d"}, preload=False))
     with no_autovacuum(cluster):
         cluster.use_member_space(1)
@@ -209,7 +219,7 @@ def test_after_an_update_it_shows_to_the_roles_that_could_read_the_status(databa
            ALTER EXTENSION senzing_tune UPDATE"""
     )
 
-    assert status(database.database(user="status_reader")).multixact_members_pct == 0
+    assert status(database.database(user="status_reader")).multixact_members == 0
     assert not database.value(
         "SELECT has_function_privilege('status_stranger', %s, 'EXECUTE')",
         ["senzing_tune.read_member_space()"],

@@ -375,7 +375,8 @@ def test_a_terminated_lane_is_recorded_and_replaced(cluster):
         wait_for(
             lambda: cluster.value(
                 """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-               WHERE backend_type = 'senzing_tune small lane' AND wait_event = 'BufferPin'"""
+               WHERE backend_type = 'senzing_tune small lane'
+                 AND wait_event IN ('BufferPin', 'BufferCleanup')"""
             )
         )
         assert "terminated" in wait_for(lambda: log_rows(cluster, outcome="failed"))[0].detail
@@ -391,7 +392,8 @@ def test_member_pressure_lowers_the_multixact_threshold(cluster):
     # Three quarters of the member space then lies between the oldest multixact and the next.
     offset, members_in_a_segment = 3_300_000_000, 1636 * 32
     cluster.installation.run("pg_resetwal", f"--multixact-offset={offset}", cluster.datadir)
-    segment = cluster.datadir / f"pg_multixact/members/{offset // members_in_a_segment:04X}"
+    digits = 15 if cluster.major >= 19 else 4
+    segment = cluster.datadir / f"pg_multixact/members/{offset // members_in_a_segment:0{digits}X}"
     cluster.installation.run("/usr/bin/truncate", "--size=256K", segment)
     cluster.start()
 

@@ -113,7 +113,7 @@ def test_a_rescue_that_waited_on_a_pin_does_not_veto_later_takeovers(make_cluste
         reader.execute("DECLARE reader CURSOR FOR SELECT * FROM one_page; FETCH 1 FROM reader")
         cluster.set(guard="on", rescue_age=FREEZE_AGE, naptime="1s")
         wait_for(lambda: cluster.value("SELECT count(*) FROM pg_stat_activity "
-                                       "WHERE wait_event = 'BufferPin'"))
+                                       "WHERE wait_event IN ('BufferPin', 'BufferCleanup')"))
         wait_for_checks(cluster, 3)
     wait_for(lambda: age_of(cluster, "one_page") < FREEZE_AGE)
     cluster.set(rescue_age=0, naptime="100ms", small_relation_size="1MB")
@@ -140,7 +140,7 @@ def test_it_takes_over_although_no_xids_are_being_used(make_cluster, settings, a
     wait_for_takeover_of(cluster, "public.pinned_1")
 
 
-def test_it_takes_over_when_multixact_members_run_out(make_cluster):
+def test_it_takes_over_when_multixact_members_run_out(make_cluster, limited_members):
     cluster = make_cluster({**TAKEOVER, "senzing_tune.guard": "off"})
     cluster.pin_autovacuum()
     cluster.age_multixacts(3000)

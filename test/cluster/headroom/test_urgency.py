@@ -121,7 +121,7 @@ def test_an_order_lapses_when_the_launcher_cannot_withdraw_it(make_scene):
         wait_for(lambda: "unthrottled" in steps(cluster, "big"))
         # Under the lock nobody can connect, or read a view that names databases.
         waits_for = partial(locker.execute, f"SELECT wait_event FROM pg_stat_get_activity({pid})")
-        wait_for(lambda: waits_for().fetchone()[0] == "BufferPin")
+        wait_for(lambda: waits_for().fetchone()[0] in ("BufferPin", "BufferCleanup"))
         locker.execute("ALTER SYSTEM SET senzing_tune.guard = off")
         locker.execute("BEGIN; LOCK pg_database")
         locker.execute("SELECT pg_reload_conf()")

@@ -52,7 +52,9 @@ def alter_system(cluster, **settings):
 def test_the_guides_machine_gets_the_guides_values(cluster):
     found = rows(cluster, f"'bulk_load', {GUIDE_MACHINE}")
     expected = dict(GUIDE)
-    if cluster.major < 18:
+    if cluster.major >= 19:
+        expected["io_max_workers"] = expected["io_workers"]
+    if cluster.major != 18:
         del expected["io_workers"]
     if not cluster.value("SELECT 'lz4' = ANY(enumvals) FROM pg_settings WHERE name ~ '^wal_compr'"):
         del expected["wal_compression"], expected["default_toast_compression"]

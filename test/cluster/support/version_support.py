@@ -7,6 +7,7 @@ from harness import CHECKOUT, wait_for
 
 VERSION = current_version()
 PREAMBLE = (CHECKOUT / "src/extension/01_library_version.sql").read_text()
+INTERFACE = (CHECKOUT / "test/cluster/support/interface.sql").read_text()
 SQL_VERSION = "SELECT extversion FROM pg_extension WHERE extname = 'senzing_tune'"
 
 

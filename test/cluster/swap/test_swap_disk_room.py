@@ -1,5 +1,7 @@
 """Index builds stop short of a full disk. A swap says so once, and resumes when there is room."""
 
+import re
+
 import pytest
 from guard_support import log_lines
 from psycopg import errors
@@ -127,7 +129,8 @@ def test_a_job_that_runs_short_waits_empty_handed_and_resumes(cluster, volume, p
     for warning in warnings:
         # The parallel workers of a sort can outrun the check, which costs only their own files.
         outran = part == "sort" and "No space left" in warning
-        assert outran or "waits for room: too little room on the volume of" in warning
+        # A volume that fills between two builds is found by the check before the second.
+        assert outran or re.search("waits for room: (too little room|not enough disk)", warning)
 
 
 def test_a_job_that_waits_for_room_can_be_cancelled(cluster, volume):
