@@ -66,7 +66,8 @@ def test_members_that_cannot_run_out_are_counted_and_raise_no_level(make_cluster
         pytest.skip("needs PostgreSQL 19")
     cluster.age_multixacts(3000)
     now = status(cluster)
-    assert now.multixact_members == cluster.value("SELECT num_members FROM pg_get_multixact_stats()")
+    servers_count = cluster.value("SELECT num_members FROM pg_get_multixact_stats()")
+    assert now.multixact_members == servers_count
     assert now.multixact_members > 0 and now.multixact_members_pct is None and now.level == "ok"
 
 
@@ -191,7 +192,8 @@ def test_the_finding_names_the_holder_and_its_action_frees_the_space(cluster, ho
 
 
 @cures("member_space")
-def test_without_the_preload_the_finding_leads_through_every_database(make_cluster, limited_members):
+@pytest.mark.usefixtures("limited_members")
+def test_without_the_preload_the_finding_leads_through_every_database(make_cluster):
     cluster = with_a_table(make_cluster({"autovacuum_naptime": "1d"}, preload=False))
     with no_autovacuum(cluster):
         cluster.use_member_space(1)

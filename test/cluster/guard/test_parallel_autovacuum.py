@@ -29,7 +29,8 @@ def has_parallel_autovacuum(installation):
 def create_indexed_table(cluster, rows, options, fillfactor):
     """Its vacuum is nearly all in three indexes, of which it changes every page."""
     cluster.sql(
-        f"""CREATE TABLE indexed (id int) WITH ({options}, autovacuum_analyze_threshold = 2000000000);
+        f"""CREATE TABLE indexed (id int)
+              WITH ({options}, autovacuum_analyze_threshold = 2000000000);
             INSERT INTO indexed SELECT generate_series(1, {rows})"""
     )
     index = f"CREATE INDEX ON indexed (repeat(md5(id::text), 6)) WITH (fillfactor = {fillfactor});"
