@@ -160,11 +160,22 @@ static bool may_wait_for_spinlock(double seconds_between_turns) {
   return idle_turns > 200;
 }
 
+// A copy of the leader's settings can end a worker's pause as soon as it is awake. So turns follow
+// each other closely until one finds it asleep again.
+static bool must_confirm_pause(void) {
+  static bool is_confirming;
+
+  is_confirming = leader_pid != 0 && is_paused &&
+                  (!is_confirming || MyProc->wait_event_info != WAIT_EVENT_VACUUM_DELAY);
+  return is_confirming;
+}
+
 // On 15 an autovacuum worker restores its delay after each sleep. If this turn has ended one, the
 // pause has to be renewed as soon as the worker is awake.
 static double time_to_next(ShimTurn turn) {
   if (leader_pid != 0) turn.seconds += time_to_next_look(turn.seconds > 0);
   if (turn.seconds > 0 && may_wait_for_spinlock(turn.seconds)) return Max(turn.seconds, 0.15);
+  if (must_confirm_pause()) return Min(turn.seconds, 0.0005);
 #if PG_VERSION_NUM < 160000
   if (is_paused && MyBackendType == B_AUTOVAC_WORKER &&
       MyProc->wait_event_info == WAIT_EVENT_VACUUM_DELAY)
@@ -307,13 +318,14 @@ void shim_signal_governor(int pid) {
 }
 
 int shim_count_busy_processes(int pid) {
-  int count = 0;
+  int workers = 0;
+  bool only_waits = false;
 
   for (uint32 i = 0; i < ProcGlobal->allProcCount; i++) {
     const volatile PGPROC* proc = &ProcGlobal->allProcs[i];
 
-    count += is_worker_of(proc, pid) ||
-             (proc->pid == pid && proc->wait_event_info != WAIT_EVENT_PARALLEL_FINISH);
+    workers += is_worker_of(proc, pid);
+    only_waits |= proc->pid == pid && proc->wait_event_info == WAIT_EVENT_PARALLEL_FINISH;
   }
-  return Max(count, 1);
+  return Max(workers + !only_waits, 1);
 }

@@ -67,7 +67,9 @@ ShimTurn take_autovacuum_turn(ShimSelf self) noexcept {
   const auto [is_ahead, length] = follower.keep_to(order->pace, *order, self);
   ShimTurn turn{SHIM_UNTHROTTLED, order->skips_indexes, false, length.count()};
   if (is_ahead) turn.gait = self.has_throttle ? SHIM_OWN_GAIT : SHIM_PAUSED;
-  if (turn.gait == SHIM_PAUSED) turn.seconds = std::min(length, kLongestPauseOfOurs).count();
+  // A copy of the leader's settings can lift a worker's throttle between its turns.
+  if (turn.gait == SHIM_PAUSED || self.is_parallel_worker)
+    turn.seconds = std::min(length, kLongestPauseOfOurs).count();
   return turn;
 }
 

@@ -63,8 +63,9 @@ def test_its_workers_wait_for_a_slot_and_go_on_without_it(make_cluster):
         wait_for_checks(cluster, 5)
 
     wait_for(lambda: cluster.value(SLEEPING_WORKERS) == 2 or cluster.value(VACUUMS_DONE), 60)
-    wait_for_checks(cluster, 30)
-    assert cluster.value("SELECT safe_wal_size FROM pg_replication_slots") > 0
+    wait_for_checks(cluster, 50)
+    # Half of the limit is ours, and an autovacuum is never slowed below 0.5 MB a second.
+    assert cluster.value("SELECT safe_wal_size FROM pg_replication_slots") > 32 * 2**20
 
     cluster.sql("SELECT pg_drop_replication_slot('idle')")
     wait_for(lambda: cluster.value(VACUUMS_DONE), 30)
