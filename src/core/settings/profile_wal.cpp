@@ -58,8 +58,8 @@ void add_full_page_writes(ProfileDraft& draft, const std::string& refusal) {
     draft.add("full_page_writes", "off", Risk::kMedium, why_safe);
   } else if (draft.bulk_load()) {
     draft.add("full_page_writes", "off", Risk::kDataLoss,
-              concat("The guide's first edition measured 78% less WAL and 33% more throughput, and "
-                     "our benchmark 3% more. A crash of the machine can tear pages beyond repair",
+              concat("The guide's first edition measured 78% less WAL and 33% more throughput. "
+                     "A crash of the machine can tear pages beyond repair",
                      draft.server.checksums ? "." : ", and with checksums off that goes unnoticed.",
                      refusal));
   } else if (danger.empty()) {
@@ -127,8 +127,7 @@ void add_wal(ProfileDraft& draft) {
   const Sizes& sizes = draft.sizes;
   draft.add("wal_compression", "lz4", Risk::kLow,
             bulk ? "Compresses full-page images, so it does little while full_page_writes is off."
-                 : "Compresses full-page images. Our insert benchmark found about 20% less WAL, "
-                   "and no more throughput.");
+                 : "Compresses full-page images, which saves WAL for a little CPU time.");
   draft.add("wal_buffers", size_text(sizes.wal_buffers), Risk::kLow,
             "Absorbs bursts of WAL from many writers: a thousandth of the memory, up to 1 GB.");
   draft.add("checkpoint_timeout", bulk ? "2min" : "15min", bulk ? Risk::kLow : Risk::kMedium,
