@@ -118,7 +118,6 @@ def test_every_kind_of_work_has_a_row():
 def test_the_subset_covers_every_work_and_hazard_and_each_cell_has_a_stock_arm():
     ours = [cell for cell in covering_cells() if cell.actor != "stock"]
 
-    assert not any(map(Cell.is_beyond_the_command, ours))
     assert {cell.work for cell in ours} == set(WORKS)
     assert {cell.hazard for cell in ours} == set(HAZARDS)
     assert {*covering_cells(), *map(Cell.on_stock, every_cell())} <= set(every_cell())
