@@ -127,7 +127,7 @@ void add_wal(ProfileDraft& draft) {
   const Sizes& sizes = draft.sizes;
   draft.add("wal_compression", "lz4", Risk::kLow,
             bulk ? "Compresses full-page images, so it does little while full_page_writes is off."
-                 : "Compresses full-page images, which saves WAL for a little CPU time.");
+                 : "Compresses full-page images. Expect less WAL, but no more throughput.");
   draft.add("wal_buffers", size_text(sizes.wal_buffers), Risk::kLow,
             "Absorbs bursts of WAL from many writers: a thousandth of the memory, up to 1 GB.");
   draft.add("checkpoint_timeout", bulk ? "2min" : "15min", bulk ? Risk::kLow : Risk::kMedium,
