@@ -47,8 +47,9 @@ void Crew::answer_claims(const Cluster& cluster) {
     std::optional<RunningLane::Claim> claim = lane.claim();
     if (!claim) continue;
     claim->demand.priority = restraint.priority_of(lane.task.database, claim->relation, cluster);
-    core::headroom::Verdict verdict =
-        restraint.judge(claim->demand, static_cast<int>(lanes.size()), now());
+    const auto sharers = static_cast<int>(lanes.size());
+    claim->demand.fixed_pace *= sharers;  // since the verdict is divided among them
+    core::headroom::Verdict verdict = restraint.judge(claim->demand, sharers, now());
     if (claim->relation && cluster.ages_of(claim->relation->frozen).greater() >= kAgeWithoutPace)
       verdict.pace = fits_without_pace(*claim, verdict) ? core::headroom::kAnyPace : 0;
     if (verdict.obstacle && (verdict.must_wait() || claim->is_slowed))

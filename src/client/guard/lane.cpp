@@ -153,7 +153,9 @@ bool RunningLane::must_cancel() {
   if (!run_ || !verdict_) return false;
   const double allowed = std::min(verdict_->pace, kFullPace);
   const bool is_blind = verdict_->obstacle && now() - verdict_at_ > kLongestSilence;
-  run_->has_wrong_pace = run_->has_wrong_pace || is_blind || allowed < run_->pace / 2 ||
+  const bool is_too_fast = is_blind || allowed < run_->pace / 2;
+  if (is_too_fast && claim_) claim_->demand.fixed_pace = 0;
+  run_->has_wrong_pace = run_->has_wrong_pace || is_too_fast ||
                          (allowed > 1.3 * run_->pace && now() >= run_->may_speed_up_at);
   return run_->has_wrong_pace;
 }
@@ -189,8 +191,10 @@ std::optional<Failure> RunningLane::vacuum(Connection& connection, const Relatio
       {
         const std::lock_guard lock(mutex_);
         run_ = {pace, now() + until_speed_up};
-        if (claim_)
+        if (claim_) {
           claim_ = {claim_->number, how.demand, how.oldest, pace < kAssumedDiskSpeed, true};
+          if (pace < kFullPace) claim_->demand.fixed_pace = pace;
+        }
       }
       // Parallel workers share their leader's cost limit.
       connection.run_long(vacuum_statement(relation, how.extent, how.extent == Extent::kCleanup,

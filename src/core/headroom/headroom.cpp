@@ -10,8 +10,6 @@ namespace {
 
 // An order is good for this long, so a pace that spends the allowance in this time cannot overrun.
 constexpr Seconds kTimeToSpend{1};
-// A standby's allowance is a share of a second's WAL, and is renewed as fast.
-constexpr Seconds kTimeToSpendAtStandby{0.4};
 // With less than this, work would stop again at once.
 constexpr double kLeastPace = 512 * 1024;
 // Faster than any one process writes.

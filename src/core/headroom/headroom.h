@@ -31,6 +31,8 @@
 namespace senzing_tune::core::headroom {
 
 inline constexpr double kAnyPace = std::numeric_limits<double>::infinity();
+// A standby's allowance is a share of a second's WAL, and is renewed as fast.
+inline constexpr Seconds kTimeToSpendAtStandby{0.4};
 // A burst of this size shows that a synchronous standby leaves the time to cancel an index build.
 inline constexpr std::int64_t kLargestBurstToProve = 32 * kMegabyte;
 

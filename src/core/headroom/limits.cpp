@@ -33,6 +33,17 @@ constexpr double kLeastStandbyBacklog = 512 * 1024;
 constexpr Seconds kStandbyBacklogToCancel{1.2};
 // A build has started only if it is small, or the standby takes this in about that time.
 constexpr double kBacklogOfBuild = 1.5 * kLargestBurstToProve;
+// The WAL writer's own delay leaves about this much of a vacuum's WAL unsent.
+constexpr Seconds kBacklogOfWalWriter{0.25};
+
+// A standby that keeps up has shown only the speed at which the WAL came. That is no reason to
+// start a vacuum again more slowly, and must not keep one whose pages compress from speeding up.
+double allowance_at_fixed_pace(double allowance, double backlog, double pace) {
+  if (pace == 0 || backlog > pace * kBacklogOfWalWriter.count() + kLeastStandbyBacklog)
+    return allowance;
+  const double in_use = pace * kTimeToSpendAtStandby.count();
+  return std::max(allowance, std::clamp(2 * allowance, in_use, 2 * in_use));
+}
 
 Obstacle as_obstacle(const Keeper& keeper) {
   switch (keeper.kind) {
@@ -226,10 +237,11 @@ void Headroom::add_standby_limit(const Demand& demand, std::vector<Limit>& limit
   // A standby that has a backlog is working at its full speed. Otherwise that speed is unknown.
   const auto backlog = static_cast<double>(std::max<std::int64_t>(position - standby->position, 0));
   const bool is_saturated = backlog > std::max(most, kLeastStandbyBacklog) / 4;
-  limits.push_back({Limit::Harm::kSlowCommits,
-                    {Obstacle::Kind::kSynchronousStandby, Name(standby->name)},
-                    most + kLeastStandbyBacklog - backlog,
-                    is_saturated ? flows_.standby_drain - flows_.load.value_or(0) : kAnyPace});
+  limits.push_back(
+      {Limit::Harm::kSlowCommits,
+       {Obstacle::Kind::kSynchronousStandby, Name(standby->name)},
+       allowance_at_fixed_pace(most + kLeastStandbyBacklog - backlog, backlog, demand.fixed_pace),
+       is_saturated ? flows_.standby_drain - flows_.load.value_or(0) : kAnyPace});
 }
 
 std::vector<Headroom::Limit> Headroom::limits(const Demand& demand) const {

@@ -37,6 +37,9 @@ struct Demand {
   // These two matter only for work that cannot be paced.
   bool has_started = false;
   std::int64_t proven_burst_bytes = 0;  // that the synchronous standbys have just taken in time
+  // Of a client's VACUUM under way, which changes its pace only by starting again. It is the pace
+  // if every page were logged whole, so the WAL may come more slowly, or not at all for a while.
+  double fixed_pace = 0;
 };
 
 }  // namespace senzing_tune::core::headroom

@@ -85,7 +85,10 @@ def covering_cells():
     cells = [row._replace(hazard=hazard, has_profile=profile) for row, hazard, profile in turns]
     # The stock arm has the one work that stock does by itself.
     stock = [Cell("assist", hazard, "stock") for hazard in HAZARDS]
-    return [Cell("assist", "slow_replica", "extension", naptime=DEFAULT), *cells, *stock]
+    slow_launcher = Cell("assist", "slow_replica", "extension", naptime=DEFAULT)
+    # Each change of the command's pace starts a cleanup again, with a scan that writes no WAL.
+    restarted_cleanup = Cell("finish_load", "slow_sync_standby", "command")
+    return list(dict.fromkeys([slow_launcher, restarted_cleanup, *cells, *stock]))
 
 
 @pytest.mark.sampler  # It finds the Senzing tables for the cleanup.

@@ -87,6 +87,36 @@ TEST(Headroom, ABuildNeedsASynchronousStandbyToHaveTakenABurst) {
   EXPECT_FALSE(headroom.allows_workers(kGigabyte));
 }
 
+// The pace at which a client's vacuum ends up, if it logs that share of each page.
+double pace_after_a_minute(WalServer& server, double share, Seconds& longest_commit) {
+  constexpr Seconds kStep{0.1};
+  double pace = after_watching(server).judge({}).pace;
+  for (int step = 1; step <= 600; ++step) {
+    server.pass(kStep, pace * share * kStep.count());
+    longest_commit = std::max(longest_commit, server.commit_wait());
+    const double allowed = std::min(server.look().judge({.fixed_pace = pace}).pace, 1e9);
+    if (allowed < pace / 2 || (allowed > 1.3 * pace && step % 10 == 0)) pace = allowed;
+  }
+  return pace;
+}
+
+TEST(Headroom, AClientsVacuumSpeedsUpToItsStandbyThoughItsPagesCompress) {
+  for (const double share : {0.4, 1.0}) {
+    WalServer server{.slot = Reader{50e6}, .is_slot_synchronous = true};
+    Seconds longest_commit{0};
+    EXPECT_GT(pace_after_a_minute(server, share, longest_commit), 25e6) << share;
+    EXPECT_LT(longest_commit, Seconds(1)) << share;
+  }
+}
+
+TEST(Headroom, AClientsVacuumKeepsItsPaceUntilAStandbyFallsBehind) {
+  WalServer server{.slot = Reader{4e6}, .is_slot_synchronous = true};
+  const Demand vacuum{.fixed_pace = 8e6};
+  EXPECT_DOUBLE_EQ(after_watching(server).judge(vacuum).pace, vacuum.fixed_pace);
+  server.pass(Seconds(0.8), 0.8 * vacuum.fixed_pace);
+  EXPECT_LT(server.look().judge(vacuum).pace, vacuum.fixed_pace / 2);
+}
+
 TEST(Headroom, AQuorumGoesByTheStandbyThatCompletesIt) {
   Capacity capacity{.standbys_awaited = 2, .synchronous_standbys = {{"a", 1}, {"b", 9}, {"c", 5}}};
   EXPECT_EQ(awaited_standby(capacity).value_or(SynchronousStandby{}).name, "c");
