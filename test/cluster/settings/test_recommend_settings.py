@@ -58,7 +58,8 @@ def test_the_guides_machine_gets_the_guides_values(cluster):
         del expected["io_workers"]
     if not cluster.value("SELECT 'lz4' = ANY(enumvals) FROM pg_settings WHERE name ~ '^wal_compr'"):
         del expected["wal_compression"], expected["default_toast_compression"]
-    assert {name: found[name].recommended_value for name in [*GUIDE, *expected] if name in found} == expected
+    names = found.keys() & {*GUIDE, *expected}
+    assert {name: found[name].recommended_value for name in names} == expected
     assert ("io_method" in found) == (cluster.major >= 18)
     assert found["autovacuum_max_workers"].needs_restart == (cluster.major < 18)
     assert found["shared_buffers"].current_value == "32MB"
